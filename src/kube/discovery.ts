@@ -1,0 +1,128 @@
+import pLimit from 'p-limit';
+import type { Client } from './client';
+import { ApiError } from './errors';
+import {
+  BUILT_IN_KINDS,
+  findSpelled,
+  fitsQualifier,
+  type GroupKind,
+  isSameKind,
+  isSpelled,
+  type Kind,
+  splitSpelling,
+} from './kinds';
+import { apiPath } from './paths';
+import { expecting } from './requests';
+
+type Api = Pick<Kind, 'group' | 'version'>;
+
+interface ApiGroup {
+  name: string;
+  versions: { version: string }[];
+  preferredVersion?: { version: string };
+}
+
+interface ApiResource {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+  singularName?: string;
+  shortNames?: string[];
+}
+
+const CORE: Api = { group: '', version: 'v1' };
+
+function versionsOf({ name, versions, preferredVersion }: ApiGroup): Api[] {
+  const preferredFirst = new Set([preferredVersion ?? [], versions].flat().map(({ version }) => version));
+  return [...preferredFirst].map((version) => ({ group: name, version }));
+}
+
+function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [] }: ApiResource): Kind {
+  const aliases = singularName ? [singularName, ...shortNames] : shortNames;
+  const served = { ...api, name: kind, plural: name, namespaced, aliases };
+  return BUILT_IN_KINDS.find((builtIn) => isSameKind(builtIn, served)) ?? served;
+}
+
+/** Finds kinds, asking only the APIs that could serve them, so that a broken one matters only when needed. */
+export class Discovery {
+  #apis?: Promise<Api[]>;
+  readonly #kindsByPath = new Map<string, Promise<Kind[]>>();
+  readonly #limit = pLimit(16);
+
+  constructor(private readonly client: Client) {}
+
+  /** The kinds that a spelling may mean, one for each group. None means that the cluster serves none. */
+  async bySpelling(spelling: string): Promise<Kind[]> {
+    const { qualifier } = splitSpelling(spelling);
+    const inCore = fitsQualifier(CORE, qualifier);
+    const certain =
+      findSpelled(BUILT_IN_KINDS, spelling) ?? (inCore && findSpelled(await this.#kindsOf(CORE), spelling));
+    if (certain) return [certain];
+    const fitting = (await this.#servedApis()).filter((api) => fitsQualifier(api, qualifier));
+    const exact = fitting.filter(({ group }) => group === qualifier);
+    return this.#search(
+      exact.length > 0 ? exact : fitting,
+      (kind) => isSpelled(kind, spelling),
+      qualifier === '',
+    );
+  }
+
+  /** The kind at a version that is served, which need not be the one that a reference names. */
+  async byGroupKind(wanted: GroupKind): Promise<Kind | undefined> {
+    const matches = (kind: Kind): boolean => isSameKind(kind, wanted);
+    const builtIn = BUILT_IN_KINDS.find(matches);
+    if (builtIn) return builtIn;
+    const apis = wanted.group
+      ? (await this.#servedApis()).filter(({ group }) => group === wanted.group)
+      : [CORE];
+    return (await this.#search(apis, matches, false))[0];
+  }
+
+  async #search(apis: Api[], matches: (kind: Kind) => boolean, impatient: boolean): Promise<Kind[]> {
+    const answers = await Promise.allSettled(apis.map((api) => this.#kindsOf(api, impatient)));
+    const found = answers.flatMap((answer) =>
+      answer.status === 'fulfilled' ? answer.value.filter(matches) : [],
+    );
+    const failure = answers.find((answer) => answer.status === 'rejected');
+    // The kind may be in the API that did not answer.
+    if (found.length === 0 && failure) throw failure.reason;
+    return found.filter((kind, index) => index === found.findIndex(({ group }) => group === kind.group));
+  }
+
+  #servedApis(): Promise<Api[]> {
+    this.#apis ??= this.client.send({
+      method: 'GET',
+      path: '/apis',
+      read: expecting('a list of API groups', ({ kind, groups }) =>
+        kind === 'APIGroupList' && Array.isArray(groups)
+          ? (groups as ApiGroup[]).flatMap(versionsOf)
+          : undefined,
+      ),
+    });
+    return this.#apis;
+  }
+
+  #kindsOf(api: Api, impatient = false): Promise<Kind[]> {
+    const path = apiPath(api);
+    const kinds = this.#kindsByPath.get(path) ?? this.#limit(() => this.#fetchKinds(api, path, impatient));
+    this.#kindsByPath.set(path, kinds);
+    return kinds;
+  }
+
+  async #fetchKinds(api: Api, path: string, impatient: boolean): Promise<Kind[]> {
+    try {
+      const resources = await this.client.send({
+        method: 'GET',
+        path,
+        impatient,
+        read: expecting('a list of API resources', (answer) =>
+          answer.kind === 'APIResourceList' ? ((answer.resources ?? []) as ApiResource[]) : undefined,
+        ),
+      });
+      return resources.filter(({ name }) => !name.includes('/')).map((resource) => toKind(api, resource));
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.details.general) throw error;
+      throw new ApiError(`discovery of ${path} failed: ${error.message}`);
+    }
+  }
+}

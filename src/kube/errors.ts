@@ -1,0 +1,110 @@
+import type { IncomingMessage } from 'node:http';
+import { tryParseJson } from './json';
+import { isRecord } from './objects';
+
+/** The kubeconfig does not lead to a cluster. */
+export class KubeconfigError extends Error {}
+
+interface ApiErrorDetails {
+  status?: number;
+  /** Set only when the answer was a Kubernetes `Status`, so a gateway's 404 has none. */
+  reason?: string;
+  /** How many attempts the request deserves in all. */
+  attempts?: number;
+  retryAfterMs?: number;
+  /** No request could have succeeded, so there is no point in naming this one. */
+  general?: boolean;
+}
+
+export const ATTEMPTS_WHEN_TRANSIENT = 6;
+
+/** A request that failed. The message is fit to show. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly details: ApiErrorDetails = {},
+  ) {
+    super(message);
+  }
+}
+
+/** The run was told to stop. This is the reason that its signals carry. */
+export class Interrupted extends ApiError {
+  constructor(message: string) {
+    super(message, { general: true });
+  }
+}
+
+/** Whether every other request would fail in the same way. */
+export function isGeneral(error: unknown): boolean {
+  return error instanceof ApiError && error.details.general === true;
+}
+
+/** Whether Kubernetes itself, and not something in front of it, gave this answer. */
+export function isAnswer(error: unknown, status: number, reason: string): boolean {
+  return error instanceof ApiError && error.details.status === status && error.details.reason === reason;
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.details.status === status;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** An answer that claims success and is not what was asked for. Its body is never shown. */
+export function unexpectedAnswer(expected: string): ApiError {
+  return new ApiError(
+    `the answer is not ${expected}: check for a gateway or sign-in page before the API server`,
+  );
+}
+
+export function cutAnswer(): ApiError {
+  return new ApiError('the answer was cut short', { attempts: ATTEMPTS_WHEN_TRANSIENT });
+}
+
+function retryAfterMs({ headers }: IncomingMessage): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  const wait = /^\d+$/.test(value)
+    ? Number(value) * 1000
+    : Date.parse(value) - Date.parse(headers.date ?? '');
+  return wait > 0 ? wait : undefined;
+}
+
+/** The error for an answer whose status is not 2xx. */
+export function refusal(response: IncomingMessage, body: string): ApiError {
+  const status = response.statusCode ?? 0;
+  if (status === 401) {
+    const message = 'the cluster refused the credentials (401): the login may have expired, so sign in again';
+    return new ApiError(message, { status, general: true });
+  }
+  const attempts = status === 429 || status >= 500 ? ATTEMPTS_WHEN_TRANSIENT : 1;
+  const details = { status, attempts, retryAfterMs: retryAfterMs(response) };
+  const answer = tryParseJson(body);
+  if (!isRecord(answer) || answer.kind !== 'Status') {
+    return new ApiError(`HTTP ${status} from something other than Kubernetes, perhaps a gateway`, details);
+  }
+  const reason = typeof answer.reason === 'string' ? answer.reason : '';
+  const message = typeof answer.message === 'string' ? answer.message.slice(0, 400) : 'no message';
+  return new ApiError(`${message} (${`${status} ${reason}`.trim()})`, { ...details, reason });
+}
+
+/** The error for a request that got no answer. A server that never answered is given up sooner. */
+export function connectionFailure(error: unknown, server: string, answeredBefore: boolean): ApiError {
+  const code = codeOf(error) ?? messageOf(error);
+  if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/.test(code) && !code.includes('ALERT')) {
+    const cure = "check the kubeconfig's certificate-authority and tls-server-name";
+    return new ApiError(`the certificate of ${server} is not trusted (${code}): ${cure}`, { general: true });
+  }
+  if (answeredBefore)
+    return new ApiError(`the connection broke (${code})`, { attempts: ATTEMPTS_WHEN_TRANSIENT });
+  const attempts = code === 'ECONNRESET' ? ATTEMPTS_WHEN_TRANSIENT : 3;
+  const cure = 'check the address, your network or VPN, and --context';
+  return new ApiError(`cannot reach ${server} (${code}): ${cure}`, { attempts, general: true });
+}

@@ -1,0 +1,22 @@
+import { parse } from 'lossless-json';
+
+const LONG_INTEGER = /[:,[]\s*-?\d{16,}/;
+
+/** `JSON.parse`, except that an integer which a double would round becomes a bigint. */
+export function parseExactJson(text: string): unknown {
+  // The native parser goes first: it is much faster, and strict about what the other lets through.
+  const rounded: unknown = JSON.parse(text);
+  if (!LONG_INTEGER.test(text)) return rounded;
+  return parse(text, null, (digits) =>
+    /^-?\d+$/.test(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits),
+  );
+}
+
+/** The value, or undefined for text that is not JSON. A parser's error would quote the text. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseExactJson(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,103 @@
+/** A kind of object, and where the API serves it. Kinds are compared by identity. */
+export interface Kind {
+  readonly group: string;
+  readonly version: string;
+  readonly name: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+  /** The singular and the short names. */
+  readonly aliases: readonly string[];
+}
+
+/** A kind as an owner reference names it, whether or not the cluster serves it. */
+export type GroupKind = Pick<Kind, 'group' | 'name'>;
+
+/** Splits `batch/v1`, or the core group's bare `v1`. */
+export function splitApiVersion(apiVersion: string): Pick<Kind, 'group' | 'version'> {
+  const slash = apiVersion.lastIndexOf('/');
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+/** A kind known only from an object or a reference, with the plural that most kinds have. */
+export function guessKind(apiVersion: string, name: string, ...aliases: string[]): Kind {
+  const plural = `${name
+    .toLowerCase()
+    .replace(/(?<![aeiou])y$/, 'ie')
+    .replace(/(s|x|ch|sh)$/, '$1e')}s`;
+  return { ...splitApiVersion(apiVersion), name, plural, namespaced: true, aliases };
+}
+
+export const POD: Kind = guessKind('v1', 'Pod', 'po');
+export const SECRET: Kind = guessKind('v1', 'Secret');
+export const CONFIG_MAP: Kind = guessKind('v1', 'ConfigMap', 'cm');
+export const CLAIM: Kind = guessKind('v1', 'PersistentVolumeClaim', 'pvc');
+export const SERVICE_ACCOUNT: Kind = guessKind('v1', 'ServiceAccount', 'sa');
+export const JOB: Kind = guessKind('batch/v1', 'Job');
+export const CRON_JOB: Kind = guessKind('batch/v1', 'CronJob', 'cj');
+export const DEPLOYMENT: Kind = guessKind('apps/v1', 'Deployment', 'deploy');
+export const REPLICA_SET: Kind = guessKind('apps/v1', 'ReplicaSet', 'rs');
+export const STATEFUL_SET: Kind = guessKind('apps/v1', 'StatefulSet', 'sts');
+export const DAEMON_SET: Kind = guessKind('apps/v1', 'DaemonSet', 'ds');
+export const INGRESS: Kind = guessKind('networking.k8s.io/v1', 'Ingress', 'ing');
+export const EVENT: Kind = guessKind('v1', 'Event', 'ev');
+export const NAMESPACE: Kind = { ...guessKind('v1', 'Namespace', 'ns'), namespaced: false };
+
+/** Kinds that every cluster serves, so that they need no discovery. */
+export const BUILT_IN_KINDS: readonly Kind[] = [
+  POD,
+  SECRET,
+  CONFIG_MAP,
+  CLAIM,
+  SERVICE_ACCOUNT,
+  JOB,
+  CRON_JOB,
+  DEPLOYMENT,
+  REPLICA_SET,
+  STATEFUL_SET,
+  DAEMON_SET,
+  INGRESS,
+];
+
+export function apiVersionOf({ group, version }: Pick<Kind, 'group' | 'version'>): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** The name that RBAC and kubectl use: `secrets`, `jobs.batch`. */
+export function resourceOf({ group, plural }: Pick<Kind, 'group' | 'plural'>): string {
+  return group ? `${plural}.${group}` : plural;
+}
+
+export function isSameKind(a: GroupKind, b: GroupKind): boolean {
+  return a.name === b.name && a.group === b.group;
+}
+
+/** Splits `jobs.v1.batch` at its first dot. */
+export function splitSpelling(spelling: string): { name: string; qualifier: string } {
+  const [name = '', ...rest] = spelling.toLowerCase().replace(/\.$/, '').split('.');
+  return { name, qualifier: rest.join('.') };
+}
+
+/** Whether the part of a spelling after the first dot fits an API. As in kubectl, a group may be cut short. */
+export function fitsQualifier(
+  { group, version }: Pick<Kind, 'group' | 'version'>,
+  qualifier: string,
+): boolean {
+  return (
+    qualifier === '' || [`${group}.`, `${version}.${group}.`].some((full) => full.startsWith(`${qualifier}.`))
+  );
+}
+
+/** Every lower-case name of a kind, without its group. */
+export function namesOf(kind: Kind): string[] {
+  return [kind.plural, kind.name.toLowerCase(), ...kind.aliases];
+}
+
+/** Whether kubectl would take the spelling (`pvc`, `Secret`, `jobs.batch`) for this kind. */
+export function isSpelled(kind: Kind, spelling: string): boolean {
+  const { name, qualifier } = splitSpelling(spelling);
+  return namesOf(kind).includes(name) && fitsQualifier(kind, qualifier);
+}
+
+export function findSpelled(kinds: readonly Kind[], spelling: string): Kind | undefined {
+  return kinds.find((kind) => isSpelled(kind, spelling));
+}

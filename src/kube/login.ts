@@ -1,0 +1,39 @@
+import { type Credentials, loadCredentials } from './credentials';
+import type { Target } from './target';
+
+/** The credentials in use. They are loaded once, and again only when they expire or are refused. */
+export class Login {
+  #loading?: Promise<Credentials>;
+  #loaded?: Credentials;
+  /** False while renewed credentials are unproven, so that a dead login does not run its plugin in a loop. */
+  #mayRenew = true;
+
+  constructor(
+    private readonly target: Target,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  current(): Promise<Credentials> {
+    if (this.#loaded && this.#loaded.expiresAt <= Date.now()) this.#forget();
+    this.#loading ??= loadCredentials(this.target, this.signal).then((loaded) => (this.#loaded = loaded));
+    return this.#loading;
+  }
+
+  accepted(credentials: Credentials): void {
+    if (credentials === this.#loaded) this.#mayRenew = true;
+  }
+
+  /** Takes note of a 401, and says whether there are other credentials to try. */
+  refused(credentials: Credentials): boolean {
+    if (credentials !== this.#loaded) return true;
+    if (!this.#mayRenew) return false;
+    this.#mayRenew = false;
+    this.#forget();
+    return true;
+  }
+
+  #forget(): void {
+    this.#loading = undefined;
+    this.#loaded = undefined;
+  }
+}

@@ -1,0 +1,153 @@
+import type { Client, Request } from './client';
+import { isAnswer, unexpectedAnswer } from './errors';
+import { wholeBody } from './exchange';
+import { tryParseJson } from './json';
+import { EVENT, type Kind, SECRET } from './kinds';
+import { type ApiObject, isApiObject, isRecord } from './objects';
+import { collectionPath, objectPath } from './paths';
+
+export interface Address {
+  kind: Kind;
+  namespace?: string;
+  name: string;
+}
+
+/** One state of one object. A write to it fails if the object was changed or replaced. */
+export interface Revision extends Address {
+  uid: string;
+  resourceVersion: string;
+}
+
+const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+
+/** An aggregated API may not know how to send metadata alone. For a Secret nothing else will do. */
+function metadataOf(kind: Kind): string {
+  return kind === SECRET ? METADATA : `${METADATA},application/json`;
+}
+
+/** Reads a JSON answer, which `pick` refuses by returning undefined. */
+export function expecting<T>(
+  what: string,
+  pick: (answer: Record<string, unknown>) => T | undefined,
+): Request<T>['read'] {
+  return () =>
+    wholeBody((text) => {
+      const answer = tryParseJson(text);
+      const picked = isRecord(answer) ? pick(answer) : undefined;
+      if (picked === undefined) throw unexpectedAnswer(what);
+      return picked;
+    });
+}
+
+function objectNamed(name: string): Request<ApiObject>['read'] {
+  return expecting('that object', (answer) =>
+    isApiObject(answer) && answer.metadata.name === name ? answer : undefined,
+  );
+}
+
+/** The object, or undefined if Kubernetes says that there is none. A Secret is always read as metadata. */
+export async function getObject(
+  client: Client,
+  address: Address,
+  whole = false,
+): Promise<ApiObject | undefined> {
+  const { kind, namespace, name } = address;
+  // No object has such a name, and in a URL it would lead somewhere else.
+  if (/^\.{0,2}$/.test(name)) return undefined;
+  try {
+    const accept = whole && kind !== SECRET ? undefined : metadataOf(kind);
+    return await client.send({
+      method: 'GET',
+      path: objectPath(kind, namespace, name),
+      accept,
+      read: objectNamed(name),
+    });
+  } catch (error) {
+    if (isAnswer(error, 404, 'NotFound')) return undefined;
+    throw error;
+  }
+}
+
+/** Asks for a deletion without waiting for it, and returns the finalizers that hold the object. */
+export function deleteObject(
+  client: Client,
+  revision: Revision,
+  beforeAttempt: () => Promise<void>,
+): Promise<string[]> {
+  const { kind, namespace, name, uid, resourceVersion } = revision;
+  return client.send({
+    method: 'DELETE',
+    role: 'write',
+    path: objectPath(kind, namespace, name),
+    accept: metadataOf(kind),
+    // Without a propagation policy, a Job leaves its pods behind.
+    body: {
+      apiVersion: 'v1',
+      kind: 'DeleteOptions',
+      propagationPolicy: 'Background',
+      preconditions: { uid, resourceVersion },
+    },
+    beforeAttempt,
+    read: expecting('that of a deletion', (answer) => {
+      if (answer.kind === 'Status') return answer.status === 'Success' ? [] : undefined;
+      return isApiObject(answer) && answer.metadata.uid === uid
+        ? (answer.metadata.finalizers ?? [])
+        : undefined;
+    }),
+  });
+}
+
+export async function annotateObject(
+  client: Client,
+  revision: Revision,
+  annotations: Record<string, string>,
+  beforeAttempt: () => Promise<void>,
+): Promise<void> {
+  const { kind, namespace, name, uid, resourceVersion } = revision;
+  await client.send({
+    method: 'PATCH',
+    role: 'write',
+    path: objectPath(kind, namespace, name),
+    accept: metadataOf(kind),
+    body: { metadata: { uid, resourceVersion, annotations } },
+    beforeAttempt,
+    read: objectNamed(name),
+  });
+}
+
+export async function createEvent(
+  client: Client,
+  event: { metadata: { namespace: string; name: string } },
+): Promise<void> {
+  const { namespace, name } = event.metadata;
+  try {
+    const path = collectionPath(EVENT, namespace);
+    await client.send({
+      method: 'POST',
+      role: 'follow-up',
+      impatient: true,
+      path,
+      body: event,
+      read: objectNamed(name),
+    });
+  } catch (error) {
+    // An earlier attempt got through, and only its answer was lost.
+    if (!isAnswer(error, 409, 'AlreadyExists')) throw error;
+  }
+}
+
+/** Whether the user may do this in a namespace, or with none in all. */
+export function isAllowed(client: Client, verb: string, kind: Kind, namespace?: string): Promise<boolean> {
+  return client.send({
+    method: 'POST',
+    path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+    body: {
+      apiVersion: 'authorization.k8s.io/v1',
+      kind: 'SelfSubjectAccessReview',
+      spec: { resourceAttributes: { verb, group: kind.group, resource: kind.plural, namespace } },
+    },
+    read: expecting('an access review', ({ kind: answered, status }) =>
+      answered === 'SelfSubjectAccessReview' && isRecord(status) ? status.allowed === true : undefined,
+    ),
+  });
+}

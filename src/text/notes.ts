@@ -1,0 +1,25 @@
+import { ApiError, isAnswer, isGeneral } from '../kube/errors';
+
+export const RBAC_CURE = '`sweeper rbac` with the same flags prints the permissions to grant';
+
+/** Why a request failed, after `what` was being tried. Anything but an API error is a bug, and is thrown on. */
+export function describeFailure(what: string, error: unknown): string {
+  if (!(error instanceof ApiError)) throw error;
+  if (isGeneral(error)) return error.message;
+  const deniedByRbac = isAnswer(error, 403, 'Forbidden') && error.message.includes('" cannot ');
+  return `cannot ${what}: ${error.message}${deniedByRbac ? `: ${RBAC_CURE}` : ''}`;
+}
+
+/** The warnings and errors of a run, each of them once. */
+export class Notes {
+  readonly warnings = new Set<string>();
+  readonly errors = new Set<string>();
+
+  warn(message: string): void {
+    this.warnings.add(message);
+  }
+
+  fail(message: string): void {
+    this.errors.add(message);
+  }
+}
