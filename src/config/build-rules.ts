@@ -1,0 +1,102 @@
+import { CLAIM, CONFIG_MAP, findSpelled, isSpelled, JOB, SECRET } from '../kube/kinds';
+import { durationOf } from '../text/phrases';
+import { type PresetName, presetText } from './presets';
+import { type Complain, ConfigError } from './problems';
+import type { SpelledRule } from './rule';
+import { parseKeys, RULE_KEYS, type RuleEntry } from './schema';
+import { isNegation } from './selector';
+import { isSafeOnSecret } from './shown-field';
+import { parseYamlDocument } from './yaml-document';
+
+export const RULE_DEFAULTS = {
+  kinds: ['jobs', 'secrets', 'persistentvolumeclaims'],
+  minAge: 3600,
+  references: 'all',
+  action: 'delete',
+} satisfies RuleEntry;
+
+/** The kinds that the guards alone can show to be dead. Any other needs a `when`. */
+export const SELF_EVIDENT_KINDS = [JOB, SECRET, CLAIM, CONFIG_MAP];
+
+/** The rules of a preset, as its file gives them. */
+export function presetEntries(name: PresetName): RuleEntry[] {
+  const { rules } = parseYamlDocument(presetText(name)).value as { rules: unknown[] };
+  const broken: Complain = (path, message) => {
+    throw new ConfigError([
+      `the preset ${name} is damaged at ${path.join('.')} (${message}): install sweeper again`,
+    ]);
+  };
+  return rules.flatMap((rule) => parseKeys(RULE_KEYS, rule, broken) ?? []);
+}
+
+function checkSelects(entry: RuleEntry, complain: Complain): void {
+  if ('prefix' in entry) return;
+  if (!('selector' in entry)) complain([], 'selects nothing: give a prefix, a selector or a preset');
+  else if (entry.selector?.every(isNegation)) {
+    complain(['selector'], 'only says what to leave out: add a prefix, or a label that objects must have');
+  }
+}
+
+function checkAges(entry: RuleEntry, complain: Complain): void {
+  const { minAge, preset } = entry;
+  const limits = [
+    ['the deadline', entry.deadline],
+    ['the maximum runtime', entry.maxRuntime],
+  ] as const;
+  for (const [name, limit] of limits) {
+    if (minAge === undefined || limit === undefined || minAge > limit) continue;
+    const ages = `the minimum age (${durationOf(minAge)}) must be greater than ${name} (${durationOf(limit)})`;
+    complain(
+      ['minAge'],
+      `${ages}${preset ? ` of the preset ${preset}` : ''}, or running work looks dead: raise it`,
+    );
+  }
+}
+
+function checkKinds(entry: RuleEntry, complain: Complain): void {
+  const kinds = entry.kinds ?? [];
+  const others = kinds.filter((spelling) => !findSpelled(SELF_EVIDENT_KINDS, spelling));
+  if (others.length > 0 && !('when' in entry)) {
+    const cure = 'give the rule a `when` in a rules file, or keep to jobs, secrets, pvc and configmaps';
+    complain(['kinds'], `nothing says when ${others.join(' or ')} are dead: ${cure}`);
+  }
+  if (!kinds.some((spelling) => isSpelled(SECRET, spelling))) return;
+  for (const field of entry.show?.filter((shown) => !isSafeOnSecret(shown)) ?? []) {
+    complain(
+      ['show'],
+      `${field.text} is never shown of a Secret: show its labels, or give Secrets their own rule`,
+    );
+  }
+}
+
+function toRule(entry: RuleEntry, fallbackName: string): SpelledRule {
+  return {
+    name: entry.name ?? fallbackName,
+    preset: entry.preset,
+    kinds: entry.kinds ?? [],
+    prefixes: entry.prefix ?? [],
+    selector: entry.selector ?? [],
+    minAge: entry.minAge ?? Infinity,
+    maxRuntime: entry.maxRuntime,
+    neverStarted: entry.neverStarted,
+    group: entry.group,
+    references: entry.references ?? RULE_DEFAULTS.references,
+    deleteBoundClaims: entry.deleteBoundClaims ?? false,
+    when: entry.when,
+    show: entry.show ?? [],
+    allowOwners: entry.allowOwners ?? [],
+    action: entry.action ?? RULE_DEFAULTS.action,
+  };
+}
+
+/** Turns an entry, from a file or from flags, into its rules: one, or as many as its preset has. */
+export function buildRules(given: RuleEntry, fallbackName: string, complain: Complain): SpelledRule[] {
+  if ('preset' in given && !given.preset) return [];
+  return (given.preset ? presetEntries(given.preset) : [{}]).map((base) => {
+    const entry: RuleEntry = { ...RULE_DEFAULTS, ...base, ...given };
+    checkSelects(entry, complain);
+    checkAges(entry, complain);
+    checkKinds(entry, complain);
+    return toRule(entry, fallbackName);
+  });
+}

@@ -1,0 +1,45 @@
+import { buildRules } from './build-rules';
+import type { FlagKey } from './flags';
+import type { Given } from './invocation';
+import { DEFAULT_PRESET } from './presets';
+import type { Complain } from './problems';
+import type { SpelledRule } from './rule';
+import type { RuleEntry } from './schema';
+
+const ADJUSTMENTS = [
+  'minAge',
+  'deadline',
+  'maxRuntime',
+  'neverStarted',
+  'references',
+  'deleteBoundClaims',
+] as const;
+
+/** Refuses each rule flag beside `--config`, since it is unclear whether it would widen or narrow the file. */
+export function refuseRuleFlags({ values, sourceOf }: Given, problems: string[]): void {
+  for (const key of ['preset', 'prefix', 'selector', 'kinds', ...ADJUSTMENTS] as const) {
+    if (key in values)
+      problems.push(`${sourceOf(key)}: cannot be used with ${sourceOf('config')}: set it in the rules file`);
+  }
+}
+
+/** The rules that flags and variables give: presets, or one rule that selects by prefix and labels. */
+export function rulesFromFlags({ values, sourceOf }: Given, problems: string[]): SpelledRule[] {
+  const complain: Complain = ([key = 'prefix'], message) =>
+    problems.push(`${sourceOf(String(key))}: ${message}`);
+  const pick = (...keys: FlagKey[]): RuleEntry =>
+    Object.fromEntries(keys.filter((key) => key in values).map((key) => [key, values[key]]));
+  const selector = values.selector?.flat();
+
+  if (!('preset' in values) && ('prefix' in values || 'selector' in values)) {
+    const entry = { ...pick('prefix', 'kinds', ...ADJUSTMENTS), ...('selector' in values && { selector }) };
+    return buildRules(entry, 'prefix' in values ? 'prefix' : 'selector', complain);
+  }
+  if ('prefix' in values)
+    complain(['prefix'], `cannot be mixed with ${sourceOf('preset')}: put both in a rules file`);
+  if ('kinds' in values)
+    complain(['kinds'], 'a preset has its own kinds: leave it out, or select with --prefix');
+  return ('preset' in values ? (values.preset ?? []) : [DEFAULT_PRESET])
+    .flatMap((preset) => buildRules({ preset, ...pick(...ADJUSTMENTS) }, preset, complain))
+    .map((rule) => ({ ...rule, selector: [...rule.selector, ...(selector ?? [])] }));
+}

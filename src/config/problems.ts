@@ -1,0 +1,22 @@
+/** One value is wrong. The message gives the cause and the cure, and whoever catches it adds the place. */
+export class InvalidValue extends Error {}
+
+/** Everything that is wrong with the configuration. */
+export class ConfigError extends Error {
+  constructor(readonly problems: readonly string[]) {
+    super(problems.join('\n'));
+  }
+}
+
+/** The way to a value in the configuration: `['rules', 0, 'minAge']`. */
+export type KeyPath = readonly (string | number)[];
+
+/** Takes note of a problem, so that checking can go on and report them all. */
+export type Complain = (path: KeyPath, message: string) => void;
+
+/** The same, for the values under one key. */
+export function below(complain: Complain, ...parent: KeyPath): Complain {
+  return (path, message) => {
+    complain([...parent, ...path], message);
+  };
+}

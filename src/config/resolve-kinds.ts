@@ -1,0 +1,39 @@
+import { type Kind, resourceOf } from '../kube/kinds';
+import { ConfigError } from './problems';
+import type { Rule, SpelledRule } from './rule';
+
+/** The kinds that a spelling may mean, one for each API group. */
+export type KindFinder = (spelling: string) => Promise<Kind[]>;
+
+/** A kind that is needed is not in the cluster. */
+export class UnservedKind extends Error {}
+
+/** The one kind that a spelling means. kubectl would pick among several, which is no way to choose what to delete. */
+export async function resolveKind(spelling: string, find: KindFinder, preset?: string): Promise<Kind> {
+  const found = await find(spelling);
+  const [kind] = found;
+  if (!kind) {
+    const cure = preset
+      ? `the preset ${preset} is for a system that is not installed here, so check --context or drop the preset`
+      : 'check the spelling with kubectl api-resources';
+    throw new UnservedKind(`the cluster does not serve ${spelling}: ${cure}`);
+  }
+  if (found.length > 1)
+    throw new ConfigError([`${spelling} is ambiguous: write ${found.map(resourceOf).join(' or ')}`]);
+  return kind;
+}
+
+export function resolveRules(rules: readonly SpelledRule[], find: KindFinder): Promise<Rule[]> {
+  return Promise.all(
+    rules.map(async (rule) => {
+      const kinds = await Promise.all(rule.kinds.map((spelling) => resolveKind(spelling, find, rule.preset)));
+      const outside = kinds.filter((kind) => !kind.namespaced).map(resourceOf);
+      if (outside.length > 0) {
+        throw new ConfigError([
+          `rule ${rule.name}: only namespaced kinds can be swept: leave out ${outside.join(', ')}`,
+        ]);
+      }
+      return { ...rule, kinds: [...new Set(kinds)] };
+    }),
+  );
+}

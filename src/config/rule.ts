@@ -1,0 +1,60 @@
+import type { Kind } from '../kube/kinds';
+
+export const ACTIONS = ['delete', 'nudge', 'report'] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** One comma-separated part of a label selector. */
+export interface Requirement {
+  readonly key: string;
+  readonly operator: 'in' | 'notin' | 'exists' | 'absent' | '>' | '<';
+  readonly values: readonly string[];
+  readonly text: string;
+}
+
+/** The keys that lead into an object. None stands for all of it. */
+export type FieldPath = readonly string[];
+
+export interface ShownField {
+  readonly text: string;
+  readonly path: FieldPath;
+}
+
+export interface ConditionInput {
+  object: unknown;
+  owners: unknown[];
+  pods: unknown[];
+  now: Date;
+}
+
+/** What an expression reads of each variable. One that it never names is missing. */
+export type Reads = Partial<Record<'object' | 'owners' | 'pods', FieldPath[]>>;
+
+/** A compiled `when`. */
+export interface Condition {
+  readonly source: string;
+  readonly reads: Reads;
+  evaluate(input: ConditionInput): boolean | { failure: string };
+}
+
+/** What to select and what to do with it. Times are in seconds. */
+export interface Rule<K = Kind> {
+  readonly name: string;
+  readonly preset?: string;
+  readonly kinds: readonly K[];
+  readonly prefixes: readonly string[];
+  readonly selector: readonly Requirement[];
+  readonly minAge: number;
+  readonly maxRuntime?: number;
+  readonly neverStarted?: number;
+  readonly group?: RegExp;
+  readonly references: 'all' | 'jobs';
+  readonly deleteBoundClaims: boolean;
+  readonly when?: Condition;
+  readonly show: readonly ShownField[];
+  /** Kinds, as the user spelled them. */
+  readonly allowOwners: readonly string[];
+  readonly action: Action;
+}
+
+/** A rule whose kinds are still as the user spelled them. */
+export type SpelledRule = Rule<string>;

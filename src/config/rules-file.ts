@@ -1,0 +1,50 @@
+import { buildRules } from './build-rules';
+import { below, type Complain, type KeyPath } from './problems';
+import type { SpelledRule } from './rule';
+import { FILE_KEYS, parseKeys, RULE_KEYS } from './schema';
+import { parseYamlDocument } from './yaml-document';
+
+export interface RulesFile {
+  rules: SpelledRule[];
+  namespaces?: string[];
+  allNamespaces?: boolean;
+  excludeNamespaces?: string[];
+}
+
+export const MAX_RULES_FILE_MIB = 1;
+
+function interpret(content: unknown, complain: Complain): RulesFile {
+  const file = parseKeys(FILE_KEYS, content, complain);
+  if (!file) return { rules: [] };
+  if (!('version' in file)) complain(['version'], 'is missing: add "version: 1"');
+  if (!('rules' in file)) complain(['rules'], 'is missing: add a list of rules');
+  if (file.namespaces && file.allNamespaces)
+    complain(['allNamespaces'], 'contradicts namespaces: keep one of the two');
+  const rules = (file.rules ?? []).flatMap((input, index) => {
+    const complainOfRule = below(complain, 'rules', index);
+    const entry = parseKeys(RULE_KEYS, input, complainOfRule);
+    return entry ? buildRules(entry, `rule-${index + 1}`, complainOfRule) : [];
+  });
+  return { ...file, rules };
+}
+
+/** `rules[0].minAge`. */
+function spell(path: KeyPath): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${key.slice(0, 80)}`))
+    .join('');
+}
+
+/** Reads a rules file. It can be used only if there are no problems, each of which has its line and key. */
+export function parseRulesFile(text: string, fileName: string): { file: RulesFile; problems: string[] } {
+  const document = parseYamlDocument(text);
+  const found = [...document.problems];
+  const complain: Complain = (path, message) => found.push({ line: document.lineOf(path), path, message });
+  const file = document.value === undefined ? { rules: [] } : interpret(document.value, complain);
+  const problems = found
+    .sort((a, b) => a.line - b.line)
+    .map(({ line, path, message }) =>
+      [`${fileName}:${line}`, spell(path), message].filter(Boolean).join(': '),
+    );
+  return { file, problems };
+}

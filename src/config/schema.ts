@@ -1,0 +1,114 @@
+import * as z from 'zod';
+import { messageOf } from '../kube/errors';
+import { isRecord } from '../kube/objects';
+import { quoted } from '../text/printable';
+import { suggestionFor } from '../text/suggest';
+import { compileCondition } from './condition';
+import { PRESET_NAMES } from './presets';
+import { below, type Complain, InvalidValue, type KeyPath } from './problems';
+import { ACTIONS } from './rule';
+import { parseShownField } from './shown-field';
+import {
+  duration,
+  kind,
+  listOf,
+  namespace,
+  oneOf,
+  parsedBy,
+  prefix,
+  selector,
+  text,
+  trueOrFalse,
+} from './values';
+
+function parseGroup(source: string): RegExp {
+  try {
+    return new RegExp(source);
+  } catch (error) {
+    throw new InvalidValue(`${messageOf(error)}: write a JavaScript regular expression, without the slashes`);
+  }
+}
+
+const presetName = z.enum(PRESET_NAMES, {
+  error: ({ input }) => {
+    const name = typeof input === 'string' ? input : '';
+    return `there is no preset ${quoted(name)}: ${suggestionFor(name, PRESET_NAMES)}`;
+  },
+});
+
+/** The keys of one rule. The JSON Schemas for editors and for the chart are generated from these. */
+export const RULE_KEYS = {
+  name: text.describe('What reports and Events call the rule.'),
+  preset: presetName.describe("Built-in rules to start from. The other keys replace the preset's own."),
+  kinds: listOf(kind).describe('Namespaced kinds, in any spelling that kubectl takes.'),
+  prefix: listOf(prefix).describe('Selects names that start with any of these.'),
+  selector: selector.describe('Selects by labels, as kubectl does.'),
+  minAge: duration.describe('How long an object must have been idle. Above deadline and maxRuntime.'),
+  deadline: duration.describe("The deadline that the job system puts on a job's pod."),
+  maxRuntime: duration.describe('The wall time after which the job system gives a job up.'),
+  neverStarted: duration.describe('Also sweeps Jobs in which no container started within this time.'),
+  group: parsedBy(parseGroup).describe(
+    'A regular expression. Names with the same match are one piece of work.',
+  ),
+  references: oneOf(['all', 'jobs']).describe('How far to look for what uses or depends on an object.'),
+  deleteBoundClaims: trueOrFalse.describe(
+    'Lets a bound PVC go even when no Job of this run accounts for it.',
+  ),
+  when: parsedBy(compileCondition).describe(
+    'A CEL expression over object, owners, pods and now. It only narrows.',
+  ),
+  show: listOf(parsedBy(parseShownField), 0).describe(
+    'Fields to copy into the reason, the report and the Event.',
+  ),
+  allowOwners: listOf(kind, 0).describe('Kinds of owner that do not keep an object, as Kind or Kind.group.'),
+  action: oneOf(ACTIONS).describe('What to do with an object that nothing keeps.'),
+};
+
+/** The keys at the top of a rules file. */
+export const FILE_KEYS = {
+  $schema: text.describe('For editors.'),
+  version: z
+    .literal(1, 'must be the number 1: a later version needs a later sweeper')
+    .describe('The format of this file.'),
+  namespaces: listOf(namespace).describe('Where to sweep.'),
+  allNamespaces: trueOrFalse.describe('Sweeps every namespace but the excluded and the system ones.'),
+  excludeNamespaces: listOf(namespace, 0).describe('Where never to sweep.'),
+  rules: z
+    .array(z.unknown(), 'must be a list: start each rule with a dash')
+    .min(1, 'is an empty list: add a rule, such as "- preset: sourcegraph"')
+    .describe('When several rules select an object, the first whose `when` holds decides.'),
+};
+
+type Shape = Record<string, z.ZodType>;
+
+/** A key whose value is wrong is present and undefined, so that no default takes its place. */
+export type Parsed<S extends Shape> = { [Key in keyof S]?: z.output<S[Key]> };
+export type RuleEntry = Parsed<typeof RULE_KEYS>;
+
+/** The value, or undefined after a complaint. */
+export function parseValue<T>(schema: z.ZodType<T>, input: unknown, complain: Complain): T | undefined {
+  const result = schema.safeParse(input);
+  for (const { path, message } of result.error?.issues ?? []) {
+    complain(Array.isArray(input) ? (path as KeyPath) : [], message);
+  }
+  return result.data;
+}
+
+/** Checks each key by itself, so that one mistake hides no other. */
+export function parseKeys<S extends Shape>(
+  shape: S,
+  input: unknown,
+  complain: Complain,
+): Parsed<S> | undefined {
+  if (!isRecord(input)) {
+    complain([], 'must be a map: write each setting as "key: value"');
+    return undefined;
+  }
+  const parsed: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(input)) {
+    const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
+    if (schema) parsed[key] = parseValue(schema, value, below(complain, key));
+    else complain([key], `unknown key: ${suggestionFor(key, Object.keys(shape))}`);
+  }
+  return parsed as Parsed<S>;
+}

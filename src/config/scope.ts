@@ -1,0 +1,55 @@
+import type { Given } from './invocation';
+import { ConfigError } from './problems';
+import type { RulesFile } from './rules-file';
+
+/** Where to sweep. */
+export interface Scope {
+  /** The named ones that are not excluded, all, or the context's own. */
+  namespaces: readonly string[] | 'all' | 'current';
+  excluded: readonly string[];
+}
+
+const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
+
+function everyOneExcluded(namespaces: readonly string[]): string {
+  return `every namespace to sweep is excluded (${namespaces.join(', ')}): name another, or drop the exclusion`;
+}
+
+/** The command line's choice replaces the file's, and exclusions add up. */
+export function chooseScope({ values, sourceOf }: Given, file: RulesFile, problems: string[]): Scope {
+  if (values.namespace && values.allNamespaces) {
+    problems.push(`${sourceOf('allNamespaces')}: contradicts ${sourceOf('namespace')}: keep one of the two`);
+  }
+  const named = values.allNamespaces ? undefined : (values.namespace ?? file.namespaces);
+  const excluded = [...(file.excludeNamespaces ?? []), ...(values.excludeNamespace ?? [])];
+  if (named) {
+    const namespaces = [...new Set(named)].filter((namespace) => !excluded.includes(namespace));
+    if (namespaces.length === 0) problems.push(everyOneExcluded(named));
+    return { namespaces, excluded };
+  }
+  const all = values.allNamespaces === true || file.allNamespaces === true || 'from' in values;
+  if (!all) return { namespaces: 'current', excluded };
+  return { namespaces: 'all', excluded: [...new Set([...SYSTEM_NAMESPACES, ...excluded])] };
+}
+
+/** The scope, once the context's namespace is known. */
+export function withCurrentNamespace(scope: Scope, current: string): Scope {
+  if (scope.namespaces !== 'current') return scope;
+  if (scope.excluded.includes(current)) throw new ConfigError([everyOneExcluded([current])]);
+  return { ...scope, namespaces: [current] };
+}
+
+/** What one list can cover: a namespace, or with undefined the whole cluster. */
+export type Place = string | undefined;
+
+export function placesOf({ namespaces }: Scope): readonly Place[] {
+  return typeof namespaces === 'string' ? [undefined] : namespaces;
+}
+
+export function describePlace(place: Place): string {
+  return place === undefined ? 'across all namespaces' : `in the namespace ${place}`;
+}
+
+export function isInScope({ namespaces, excluded }: Scope, namespace: string): boolean {
+  return typeof namespaces === 'string' ? !excluded.includes(namespace) : namespaces.includes(namespace);
+}

@@ -1,0 +1,27 @@
+import { quoted } from '../text/printable';
+import { InvalidValue } from './problems';
+import type { ShownField } from './rule';
+
+const STEP = /(?:^|\.)([\w-]+)|\[(\d+)\]|\['([^']+)'\]|\["([^"]+)"\]/gy;
+/** A container's environment, and the fields in which known runners keep a credential. */
+const SENSITIVE_KEY = /^(env|envFrom|runnerJITConfig)$|last-applied-configuration$/i;
+
+/** Parses `status.conditions[0].reason` or `metadata.labels['example.com/team']`. */
+export function parseShownField(text: string): ShownField {
+  const steps = [...text.matchAll(STEP)];
+  if (text === '' || steps.map(([step]) => step).join('') !== text) {
+    throw new InvalidValue(
+      `${quoted(text)} is not a field: write status.message or metadata.labels['example.com/team']`,
+    );
+  }
+  const path = steps.map((step) => step.slice(1).join(''));
+  if (path.some((key) => SENSITIVE_KEY.test(key))) {
+    throw new InvalidValue(`${quoted(text)} may hold credentials, so it is never shown: leave it out`);
+  }
+  return { text, path };
+}
+
+/** Only metadata is read of a Secret, and its annotations may hold its values. */
+export function isSafeOnSecret({ path }: ShownField): boolean {
+  return path[0] === 'metadata' && path.length > 1 && path[1] !== 'annotations';
+}
