@@ -1,0 +1,36 @@
+import type { FieldPath, Rule } from '../config/rule';
+import type { Item } from './snapshot';
+
+type Plain = string | number | boolean | null;
+export type FieldValue = Plain | Plain[];
+
+/** A map could hold anything, a pod's environment included. */
+const WITHHELD = '(not shown: name a single value)';
+
+function valueAt(value: unknown, path: FieldPath): unknown {
+  return path.reduce(
+    (parent, key) =>
+      typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key)
+        ? (parent as Record<string, unknown>)[key]
+        : undefined,
+    value,
+  );
+}
+
+/** An integer that a double would round becomes a string, so that jq and JavaScript leave it exact. */
+function plain(value: unknown): Plain {
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return typeof value === 'object' && value !== null ? WITHHELD : (value as Plain);
+}
+
+/** The rule's `show` fields that the object has, by their paths. */
+export function fieldsOf(item: Item, rule: Rule): [string, FieldValue][] {
+  return rule.show.flatMap(({ text, path }) => {
+    const value = valueAt(item.body, path);
+    return value === undefined ? [] : [[text, Array.isArray(value) ? value.map(plain) : plain(value)]];
+  });
+}
+
+export function fieldText(value: FieldValue): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
