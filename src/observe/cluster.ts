@@ -1,0 +1,149 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Rule } from '../config/rule';
+import {
+  describePlace,
+  isInScope,
+  type Place,
+  placesOf,
+  type Scope,
+  withCurrentNamespace,
+} from '../config/scope';
+import type { Item, Owner, OwnerState } from '../decide/snapshot';
+import type { Client } from '../kube/client';
+import { Discovery } from '../kube/discovery';
+import { ApiError, isAnswer } from '../kube/errors';
+import { CONFIG_MAP, type Kind, resourceOf, SECRET } from '../kube/kinds';
+import type { ApiObject } from '../kube/objects';
+import { getObject } from '../kube/requests';
+import { describeFailure, type Notes } from '../text/notes';
+import { bodyOf, ownerPaths, reachesPastMetadata } from './body';
+import { listOrExplain, readPlace } from './read-place';
+import { createReducer } from './reduce';
+import { type Origin, type Reading, type Source, splitByNamespace, type View } from './source';
+
+export interface ClusterOptions {
+  scope: Scope;
+  concurrency: number;
+  notes: Notes;
+  /** Called for each object that is added to memory, and told whether this is the first reading. */
+  onObject(firstReading: boolean): void;
+}
+
+/** They neither run nor use anything, and a change to one fails the preconditions of its own delete. */
+export const NOT_READ_AGAIN: readonly Kind[] = [SECRET, CONFIG_MAP];
+
+/** After so many failures in a row for one kind, more lookups would only use up the time budget. */
+const MAX_OWNER_FAILURES = 16;
+
+export class Cluster implements Source {
+  readonly origin: Origin;
+  readonly scope: Scope;
+  readonly limit: LimitFunction;
+  readonly #discovery: Discovery;
+  readonly #ownerFailures = new Map<string, number>();
+
+  constructor(
+    readonly client: Client,
+    private readonly options: ClusterOptions,
+  ) {
+    const { context, server, namespace } = client.target;
+    this.origin = { context, server };
+    this.scope = withCurrentNamespace(options.scope, namespace);
+    this.limit = pLimit(options.concurrency);
+    this.#discovery = new Discovery(client);
+  }
+
+  readonly findKinds = (spelling: string): Promise<Kind[]> => this.#discovery.bySpelling(spelling);
+
+  async read(rules: readonly Rule[], places: readonly Place[]): Promise<View[]> {
+    const readings = await this.limit.map(places, (place) => this.#readOrNote(rules, place));
+    return readings.flatMap((reading) => (reading ? splitByNamespace(reading) : []));
+  }
+
+  /** Reads a place again, sharing the items that have not changed. Nothing if the reading fails. */
+  readAgain(rules: readonly Rule[], place: Place, earlier: readonly Item[]): Promise<Reading | undefined> {
+    const known = earlier.filter(({ kind }) => !NOT_READ_AGAIN.includes(kind));
+    return this.#readOrNote(rules, place, new Map(known.map((item) => [item.uid, item])));
+  }
+
+  findOwner(owner: Owner, namespace: string, rules: readonly Rule[]): Promise<OwnerState> {
+    const key = `${namespace}/${resourceOf(owner.kind)}`;
+    const unreadable: OwnerState = { state: 'unknown', why: 'it could not be read' };
+    return this.limit(async () => {
+      if ((this.#ownerFailures.get(key) ?? 0) >= MAX_OWNER_FAILURES) return unreadable;
+      try {
+        const found = await this.#lookUp(owner, namespace, rules);
+        this.#ownerFailures.delete(key);
+        return found;
+      } catch (error) {
+        this.#ownerFailures.set(key, (this.#ownerFailures.get(key) ?? 0) + 1);
+        this.options.notes.fail(await this.#describeOwnerFailure(owner, namespace, error));
+        return unreadable;
+      }
+    });
+  }
+
+  async findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
+    const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+    const query = { kind, fieldSelector, metadataOnly: true, reduce: (object: ApiObject) => object };
+    const lists = await this.limit.map(placesOf(this.scope), (namespace) =>
+      listOrExplain(this.client, { ...query, namespace }),
+    );
+    return lists.flatMap(({ items }) => items);
+  }
+
+  async #readOrNote(
+    rules: readonly Rule[],
+    place: Place,
+    known?: Map<string, Item>,
+  ): Promise<Reading | undefined> {
+    const reducer = createReducer(rules);
+    const reduce = (kind: Kind, object: ApiObject): Item | undefined => {
+      const { namespace = '', uid, resourceVersion } = object.metadata;
+      if (!isInScope(this.scope, namespace)) return undefined;
+      const earlier = known?.get(uid);
+      if (earlier && earlier.resourceVersion === resourceVersion) return earlier;
+      if (!earlier) this.options.onObject(!known);
+      return reducer(kind, object);
+    };
+    try {
+      return await readPlace(this.client, { place, rules, reduce, except: known && NOT_READ_AGAIN });
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      this.options.notes.fail(error.message);
+      return undefined;
+    }
+  }
+
+  async #lookUp(
+    { kind: named, name, uid }: Owner,
+    namespace: string,
+    rules: readonly Rule[],
+  ): Promise<OwnerState> {
+    const kind = await this.#discovery.byGroupKind(named);
+    if (!kind) {
+      const cure = 'if that system is gone for good, list the kind in allowOwners';
+      this.options.notes.warn(
+        `the cluster does not serve ${named.name} of ${named.group || 'the core group'}, so what it owns is kept: ${cure}`,
+      );
+      return { state: 'unknown', why: 'the cluster does not serve its kind' };
+    }
+    const paths = ownerPaths(rules);
+    const object = await getObject(this.client, { kind, namespace, name }, reachesPastMetadata(paths));
+    return object?.metadata.uid === uid
+      ? { state: 'alive', body: paths && bodyOf(kind, object, paths) }
+      : { state: 'gone' };
+  }
+
+  async #describeOwnerFailure(
+    { kind: named, name }: Owner,
+    namespace: string,
+    error: unknown,
+  ): Promise<string> {
+    const kind = (await this.#discovery.byGroupKind(named).catch(() => undefined)) ?? named;
+    const where = describePlace(namespace);
+    if (!isAnswer(error, 403, 'Forbidden'))
+      return describeFailure(`read the owner ${resourceOf(kind)}/${name} ${where}`, error);
+    return `cannot read owners ${where}, so what they own is kept: grant get on ${resourceOf(kind)}, besides what \`sweeper rbac\` prints`;
+  }
+}

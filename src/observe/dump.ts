@@ -1,0 +1,122 @@
+import { KNOWN_KINDS } from '../config/presets';
+import type { Rule } from '../config/rule';
+import { isInScope, type Scope } from '../config/scope';
+import type { Item, Owner, OwnerState } from '../decide/snapshot';
+import { guessKind, isSameKind, isSpelled, type Kind, POD, splitSpelling } from '../kube/kinds';
+import type { ApiObject } from '../kube/objects';
+import type { Notes } from '../text/notes';
+import { someOf } from '../text/phrases';
+import { InputError, inputName, readText } from '../text/read-text';
+import { bodyOf, ownerPaths } from './body';
+import { parseDump, type TypedObject } from './dump-parser';
+import { createReducer } from './reduce';
+import { type Source, splitByNamespace, type View } from './source';
+
+export const MAX_DUMP_MIB = 64;
+
+export interface DumpOptions {
+  file: string;
+  scope: Scope;
+  notes: Notes;
+  /** In seconds. */
+  now: number;
+}
+
+/** Saved `kubectl get` output, in place of a cluster. */
+export class Dump implements Source {
+  readonly origin: { file: string };
+  readonly scope: Scope;
+  readonly #kinds = [...KNOWN_KINDS];
+  readonly #clusterScoped: Map<string, TypedObject>;
+
+  constructor(
+    private readonly objects: readonly TypedObject[],
+    private readonly options: DumpOptions,
+  ) {
+    this.origin = { file: options.file };
+    this.scope = options.scope;
+    this.#clusterScoped = new Map(
+      objects.filter(({ metadata }) => !metadata.namespace).map((each) => [each.metadata.uid, each]),
+    );
+    for (const object of objects) this.#kindOf(object);
+  }
+
+  readonly findKinds = (spelling: string): Promise<Kind[]> => {
+    const found = this.#kinds.filter((kind) => isSpelled(kind, spelling));
+    // As in a cluster, a built-in kind wins.
+    if (found[0]) return Promise.resolve(KNOWN_KINDS.includes(found[0]) ? [found[0]] : found);
+    const { name, qualifier } = splitSpelling(spelling);
+    this.options.notes.warn(
+      `${this.origin.file} has no ${spelling}: add them to the kubectl command, or write the kind's name`,
+    );
+    return Promise.resolve([
+      { group: qualifier, version: '', name, plural: name, namespaced: true, aliases: [] },
+    ]);
+  };
+
+  read(rules: readonly Rule[]): Promise<View[]> {
+    const reduce = createReducer(rules);
+    const items = this.objects.flatMap((object, index): Item[] => {
+      const { namespace } = object.metadata;
+      try {
+        return namespace && isInScope(this.scope, namespace) ? [reduce(this.#kindOf(object), object)] : [];
+      } catch {
+        throw new InputError(
+          `cannot read ${this.origin.file}: entry ${index + 1} is not shaped as its kind is: save it again`,
+        );
+      }
+    });
+    // No kind counts as listed, since the file may hold only some objects of it.
+    const views = splitByNamespace({ items, listed: [], now: this.options.now, beganAt: 0, endedAt: 0 });
+    this.#warnOfGaps(views);
+    return Promise.resolve(views);
+  }
+
+  findOwner({ kind, uid }: Owner, _namespace: string, rules: readonly Rule[]): Promise<OwnerState> {
+    const object = this.#clusterScoped.get(uid);
+    if (object)
+      return Promise.resolve({
+        state: 'alive',
+        body: bodyOf(this.#kindOf(object), object, ownerPaths(rules) ?? []),
+      });
+    this.options.notes.warn(
+      `owners of the kind ${kind.name} are missing from ${this.origin.file}, so what they own is kept`,
+    );
+    return Promise.resolve({ state: 'unknown', why: 'it is not in the file' });
+  }
+
+  findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
+    return Promise.resolve(
+      this.objects.filter((object) => object.metadata.name === name && this.#kindOf(object) === kind),
+    );
+  }
+
+  #kindOf(object: TypedObject): Kind {
+    const guessed = guessKind(object.apiVersion, object.kind);
+    const known = this.#kinds.find((kind) => isSameKind(kind, guessed));
+    if (!known) this.#kinds.push(guessed);
+    return known ?? guessed;
+  }
+
+  #warnOfGaps(views: readonly View[]): void {
+    const { file, notes } = this.options;
+    if (!this.objects.some((object) => this.#kindOf(object) === POD)) {
+      notes.warn(`${file} has no pods, so nothing in it looks in use: add pods to the kubectl command`);
+    }
+    const named = typeof this.scope.namespaces === 'string' ? [] : this.scope.namespaces;
+    const absent = named.filter((name) => !views.some(({ namespace }) => namespace === name));
+    if (absent.length > 0)
+      notes.warn(`${file} has nothing from the namespace ${someOf(absent)}: check the spelling`);
+  }
+}
+
+/** Reads a file, or stdin for `-`. It is judged on the local clock, since there is no other. */
+export async function openDump(path: string, scope: Scope, notes: Notes, signal: AbortSignal): Promise<Dump> {
+  const file = inputName(path);
+  const text = await readText(path, MAX_DUMP_MIB, signal);
+  try {
+    return new Dump(parseDump(text), { file, scope, notes, now: Math.floor(Date.now() / 1000) });
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`cannot read ${file}: ${error.message}`) : error;
+  }
+}

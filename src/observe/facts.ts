@@ -1,0 +1,68 @@
+import type { JobFacts, PodFacts } from '../decide/snapshot';
+import type { ApiObject, Spec } from '../kube/objects';
+import { conditionsOf, containerStatesOf, containerStatusesOf, creationOf, timeOf } from './signs';
+
+const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
+
+/** Only the short reason, never the message: a container writes that itself, and may put anything in it. */
+function failureOf(pod: ApiObject): string | undefined {
+  const failed = containerStatesOf(pod).flatMap(({ terminated }) =>
+    terminated?.exitCode || terminated?.reason === 'OOMKilled' ? terminated : [],
+  );
+  const telling = failed.find(({ reason }) => reason && reason !== 'Error');
+  return pod.status?.reason ?? telling?.reason ?? (failed[0] && `exit code ${failed[0].exitCode ?? 0}`);
+}
+
+export function podFactsOf(pod: ApiObject): PodFacts {
+  const { labels } = pod.metadata;
+  const phase = pod.status?.phase ?? 'Pending';
+  const ran = containerStatesOf(pod).some(({ running, terminated }) => running ?? terminated);
+  const restarted = containerStatusesOf(pod).some(({ restartCount }) => restartCount);
+  return {
+    phase,
+    created: creationOf(pod),
+    started: ran || restarted || phase === 'Running' || phase === 'Succeeded',
+    gated: Boolean(pod.spec?.schedulingGates?.length),
+    jobName: labels?.['job-name'] ?? labels?.['batch.kubernetes.io/job-name'],
+    failure: failureOf(pod),
+  };
+}
+
+function suspensionOf({ suspend, parallelism, managedBy, template }: Spec): string | undefined {
+  if (suspend) return 'it is suspended';
+  if (parallelism === 0) return 'its parallelism is 0';
+  if (managedBy && managedBy !== BUILT_IN_JOB_CONTROLLER) return `it is managed by ${managedBy}`;
+  return template?.spec?.schedulingGates?.length ? 'its template has scheduling gates' : undefined;
+}
+
+export function jobFactsOf(job: ApiObject): JobFacts {
+  const [spec, status] = [job.spec ?? {}, job.status ?? {}];
+  const end = conditionsOf(job).find(
+    ({ type, status: holds }) => holds === 'True' && (type === 'Complete' || type === 'Failed'),
+  );
+  const uncounted = status.uncountedTerminatedPods;
+  return {
+    outcome: end && {
+      failed: end.type === 'Failed',
+      at: timeOf(end.lastTransitionTime ?? status.completionTime),
+      reason: end.reason,
+    },
+    activePods: status.active ?? 0,
+    terminatingPods: status.terminating ?? 0,
+    ran: [status.succeeded, status.failed, uncounted?.succeeded?.length, uncounted?.failed?.length].some(
+      Boolean,
+    ),
+    suspension: suspensionOf(spec),
+    // Each is an int64, which may have been read as a bigint.
+    deadline: Math.max(
+      ...[spec, spec.template?.spec].map((part) => part?.activeDeadlineSeconds ?? 0).map(Number),
+    ),
+    ttl: spec.ttlSecondsAfterFinished ?? 0,
+    labelsPods: spec.manualSelector !== true,
+  };
+}
+
+/** A claim that names a volume holds data, whatever its phase says. */
+export function isBound({ spec, status }: ApiObject): boolean {
+  return status?.phase === 'Bound' || Boolean(spec?.volumeName);
+}

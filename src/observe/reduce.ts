@@ -1,0 +1,84 @@
+import type { FieldPath, Rule } from '../config/rule';
+import { protectionOf, RESERVED_SECRET_TYPES } from '../decide/protection';
+import { mismatchOf } from '../decide/select';
+import type { Item, Owner } from '../decide/snapshot';
+import { BUILT_IN_KINDS, CLAIM, guessKind, isSameKind, JOB, type Kind, POD, SECRET } from '../kube/kinds';
+import type { ApiObject, OwnerReference } from '../kube/objects';
+import { bodyOf, pathsToKeep } from './body';
+import { isBound, jobFactsOf, podFactsOf } from './facts';
+import { referencesOf } from './references';
+import { nudgeOf, ownSignOf, timeOf } from './signs';
+
+/** Turns an object into what a verdict needs of it. A Secret's `type` must be set where it is reserved. */
+export type Reducer = (kind: Kind, object: ApiObject) => Item;
+
+const NO_OWNERS: readonly Owner[] = [];
+
+/** Keeps one copy of what thousands of objects share. */
+function pool<T>(): (key: string, create: () => T) => T {
+  const known = new Map<string, T>();
+  return (key, create) => {
+    const value = known.get(key) ?? create();
+    known.set(key, value);
+    return value;
+  };
+}
+
+/** Most objects have none of these, so they are left out and not set to undefined. */
+function addParticulars(item: Item, object: ApiObject, reserved: string | undefined): void {
+  const { kind } = item;
+  const { deletionTimestamp, finalizers } = object.metadata;
+  const [uses, protection, nudge] = [
+    referencesOf(kind, object),
+    reserved ?? protectionOf(object.metadata),
+    nudgeOf(object),
+  ];
+  if (kind === POD) item.pod = podFactsOf(object);
+  if (kind === JOB) item.job = jobFactsOf(object);
+  if (kind === CLAIM) item.bound = isBound(object);
+  if (uses.length > 0) item.uses = uses;
+  if (protection) item.protection = protection;
+  if (nudge) item.nudges = nudge.attempt;
+  if (deletionTimestamp)
+    item.deletion = { since: timeOf(deletionTimestamp), finalizers: [...(finalizers ?? [])] };
+}
+
+export function createReducer(rules: readonly Rule[]): Reducer {
+  const texts = pool<string>();
+  const ownerKinds = pool<Kind>();
+  const selections = pool<{ rules: Rule[]; paths: FieldPath[] | undefined }>();
+  const shared = (text: string): string => texts(text, () => text);
+  const toOwner = ({ apiVersion, kind, name, uid }: OwnerReference): Owner => ({
+    kind: ownerKinds(`${apiVersion}/${kind}`, () => {
+      const guessed = guessKind(apiVersion, kind);
+      return BUILT_IN_KINDS.find((builtIn) => isSameKind(builtIn, guessed)) ?? guessed;
+    }),
+    name,
+    uid,
+  });
+
+  return (kind, object) => {
+    const { metadata } = object;
+    const reserved = kind === SECRET ? RESERVED_SECRET_TYPES.get(object.type ?? '') : undefined;
+    const selects = rules.map((rule) => !reserved && !mismatchOf(rule, kind, metadata));
+    const selection = selections(kind.name + selects.join(), () => {
+      const selecting = rules.filter((_, index) => selects[index]);
+      return { rules: selecting, paths: pathsToKeep(kind, selecting, rules) };
+    });
+    const sign = ownSignOf(kind, object);
+    const item: Item = {
+      kind,
+      namespace: shared(metadata.namespace ?? ''),
+      name: metadata.name,
+      uid: metadata.uid,
+      resourceVersion: metadata.resourceVersion ?? '',
+      rules: selection.rules,
+      signAt: sign.at,
+      signWhat: shared(sign.what),
+      owners: metadata.ownerReferences?.map(toOwner) ?? NO_OWNERS,
+    };
+    addParticulars(item, object, reserved);
+    if (selection.paths) item.body = bodyOf(kind, object, selection.paths);
+    return item;
+  };
+}
