@@ -1,0 +1,144 @@
+import { EVENT_NEED, type Need, readNeeds, writeNeeds } from '../config/needs';
+import type { Rule } from '../config/rule';
+import { describePlace, type Place, placesOf } from '../config/scope';
+import { indexBy } from '../decide/relations';
+import { hasStatus, isGeneral } from '../kube/errors';
+import { NAMESPACE, resourceOf } from '../kube/kinds';
+import { getObject, isAllowed } from '../kube/requests';
+import type { Cluster } from '../observe/cluster';
+import { describeFailure, type Notes, RBAC_CURE } from '../text/notes';
+import { someOf } from '../text/phrases';
+
+export interface AccessOptions {
+  dryRun: boolean;
+  events: boolean;
+  notes: Notes;
+}
+
+/** What the user may do, as far as the run needs to know. */
+export interface Access {
+  /** The places that the run goes on in. */
+  places: Place[];
+  mayWrite(namespace: string): Promise<boolean>;
+  mayCreateEvents(namespace: string): boolean;
+}
+
+interface Findings {
+  place: Place;
+  usable: boolean;
+  writable: boolean;
+  events: boolean;
+  /** Whether the user may not ask if the namespace exists. */
+  unconfirmed: boolean;
+}
+
+function describeMissing(needs: readonly Need[], place: Place): string {
+  const byVerb = [...indexBy(needs, ({ verb }) => [verb])];
+  const missing = byVerb.map(
+    ([verb, each]) => `${verb} ${each.map(({ kind }) => resourceOf(kind)).join(', ')}`,
+  );
+  return `missing permissions ${describePlace(place)} (${missing.join('; ')}): ${RBAC_CURE}`;
+}
+
+async function missingOf(needs: readonly Need[], place: Place, { client, limit }: Cluster): Promise<Need[]> {
+  const allowed = await limit.map(needs, ({ verb, kind }) => isAllowed(client, verb, kind, place));
+  return needs.filter((_, index) => !allowed[index]);
+}
+
+/** A list in a namespace that does not exist succeeds, so a typo would look like a clean namespace. */
+async function lookUpNamespace(
+  name: Place,
+  { client, limit }: Cluster,
+): Promise<'exists' | 'missing' | 'forbidden'> {
+  try {
+    return name === undefined || (await limit(() => getObject(client, { kind: NAMESPACE, name })))
+      ? 'exists'
+      : 'missing';
+  } catch (error) {
+    if (hasStatus(error, 403)) return 'forbidden';
+    throw error;
+  }
+}
+
+async function examine(
+  place: Place,
+  rules: readonly Rule[],
+  cluster: Cluster,
+  options: AccessOptions,
+): Promise<Findings> {
+  const { dryRun, notes } = options;
+  const refused = { place, usable: false, writable: false, events: false, unconfirmed: false };
+  try {
+    const [existence, reads, writes, events] = await Promise.all([
+      lookUpNamespace(place, cluster),
+      missingOf(readNeeds(rules), place, cluster),
+      missingOf(writeNeeds(rules), place, cluster),
+      missingOf(options.events ? [EVENT_NEED] : [], place, cluster),
+    ]);
+    if (existence === 'missing') {
+      notes.fail(`the namespace ${place ?? ''} does not exist: check its spelling, and --context`);
+      return refused;
+    }
+    const missing = [...reads, ...writes, ...events];
+    if (reads.length > 0 || (writes.length > 0 && !dryRun)) notes.fail(describeMissing(missing, place));
+    else if (missing.length > 0) notes.warn(describeMissing(missing, place));
+    // Who may not write everywhere may still do so in some namespaces.
+    const usable = reads.length === 0 && (writes.length === 0 || dryRun || place === undefined);
+    return {
+      place,
+      usable,
+      writable: writes.length === 0,
+      events: events.length === 0,
+      unconfirmed: existence === 'forbidden',
+    };
+  } catch (error) {
+    if (isGeneral(error)) throw error;
+    notes.fail(describeFailure(`check access ${describePlace(place)}`, error));
+    return refused;
+  }
+}
+
+async function mayWriteIn(
+  namespace: string,
+  rules: readonly Rule[],
+  cluster: Cluster,
+  notes: Notes,
+): Promise<boolean> {
+  try {
+    return (await missingOf(writeNeeds(rules), namespace, cluster)).length === 0;
+  } catch (error) {
+    notes.fail(describeFailure(`check access ${describePlace(namespace)}`, error));
+    return false;
+  }
+}
+
+/** Asks for every verb that the run may need before anything is read, and names all that are missing. */
+export async function checkAccess(
+  rules: readonly Rule[],
+  cluster: Cluster,
+  options: AccessOptions,
+): Promise<Access> {
+  const findings = await Promise.all(
+    placesOf(cluster.scope).map((place) => examine(place, rules, cluster, options)),
+  );
+  const unconfirmed = findings.flatMap((each) => (each.usable && each.unconfirmed ? (each.place ?? []) : []));
+  if (unconfirmed.length > 0) {
+    options.notes.warn(
+      `cannot confirm that the namespace ${someOf(unconfirmed)} exists without get on namespaces: ${RBAC_CURE}`,
+    );
+  }
+  const byPlace = new Map(findings.map((each) => [each.place, each]));
+  const findingsFor = (namespace: string): Findings | undefined =>
+    byPlace.get(namespace) ?? byPlace.get(undefined);
+  const writable = new Map<string, Promise<boolean>>();
+  return {
+    places: findings.filter(({ usable }) => usable).map(({ place }) => place),
+    mayCreateEvents: (namespace) => options.events && findingsFor(namespace)?.events === true,
+    async mayWrite(namespace) {
+      if (findingsFor(namespace)?.writable) return true;
+      const answer = writable.get(namespace) ?? mayWriteIn(namespace, rules, cluster, options.notes);
+      writable.set(namespace, answer);
+      return answer;
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import pLimit from 'p-limit';
+import { indexBy } from '../decide/relations';
+import type { Verdict } from '../decide/verdict';
+import { EventWriter } from './events';
+import { perform, type Stage } from './perform';
+
+export interface ActOptions {
+  concurrency: number;
+  /** Called as each step ends, whatever came of it. */
+  onOutcome(step: Verdict): void;
+}
+
+/** The only writer. Carries out the steps in their order, a few at a time, each after its prerequisites. */
+export async function act(steps: readonly Verdict[], stage: Stage, options: ActOptions): Promise<void> {
+  const limit = pLimit(options.concurrency);
+  const events = new EventWriter(stage.client);
+  const underWay = new Map<Verdict, Promise<void>>();
+  const bugs: unknown[] = [];
+
+  const carryOut = async (step: Verdict): Promise<void> => {
+    const { action, item } = step;
+    if (action === 'keep') return;
+    for (const earlier of step.after) await underWay.get(earlier);
+    await perform(step, action, stage);
+    options.onOutcome(step);
+    if (step.result !== 'done' || !stage.access.mayCreateEvents(item.namespace)) return;
+    await events.record(step, action, stage.lookout.serverTime(item.namespace));
+  };
+
+  // Namespace by namespace, so that few views have to be kept young at once.
+  for (const step of [...indexBy(steps, ({ item }) => [item.namespace]).values()].flat()) {
+    if (bugs.length > 0) break;
+    // Each is queued once the one before has started, since 70,000 waiting promises would not fit in memory.
+    await new Promise<void>((started) => {
+      const task = limit(() => {
+        started();
+        return carryOut(step).catch((error: unknown) => void bugs.push(error));
+      });
+      underWay.set(
+        step,
+        task.finally(() => underWay.delete(step)),
+      );
+    });
+  }
+  await Promise.all(underWay.values());
+  events.warnOfLosses(stage.notes);
+  if (bugs.length > 0) throw bugs[0];
+}

@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto';
+import type { Action } from '../config/rule';
+import { fieldsOf, fieldText } from '../decide/fields';
+import type { Verdict } from '../decide/verdict';
+import type { Client } from '../kube/client';
+import { apiVersionOf } from '../kube/kinds';
+import { createEvent } from '../kube/requests';
+import { describeFailure, type Notes } from '../text/notes';
+import { countOf, spanOf, timestampOf } from '../text/phrases';
+import { printable } from '../text/printable';
+
+/** Scripts and alerts select on these, so they never change. */
+const EVENTS: Record<Action, { reason: string; type: string }> = {
+  delete: { reason: 'Swept', type: 'Normal' },
+  nudge: { reason: 'Nudged', type: 'Normal' },
+  report: { reason: 'Reported', type: 'Warning' },
+};
+
+const LONGEST_MESSAGE = 1000;
+const LONGEST_ANNOTATION = 4096;
+/** After so many failures in a row, more attempts would only hold the deletes up. */
+const MAX_FAILURES = 16;
+
+/** An annotation's name is at most 63 letters, digits, dots, dashes and underscores. */
+function annotationFor(path: string): string {
+  const name = `field.${path.replace(/[^\w.-]+/g, '_')}`;
+  return `sweeper/${name.slice(0, 63).replace(/[_.-]+$/, '')}`;
+}
+
+function eventFor(
+  { item, rule, reasons: [reason], idleSeconds }: Verdict,
+  action: Action,
+  now: number,
+): Parameters<typeof createEvent>[1] {
+  const { kind, namespace, name, uid } = item;
+  const fields = fieldsOf(item, rule).map(
+    ([path, value]) => [annotationFor(path), fieldText(value).slice(0, LONGEST_ANNOTATION)] as const,
+  );
+  const event = {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: {
+      namespace,
+      name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${randomBytes(8).toString('hex')}`,
+      annotations: {
+        ...Object.fromEntries(fields),
+        'sweeper/rule': rule.name,
+        'sweeper/reason': reason.code,
+      },
+    },
+    involvedObject: { apiVersion: apiVersionOf(kind), kind: kind.name, namespace, name, uid },
+    ...EVENTS[action],
+    message: printable(
+      `${reason.code}: ${reason.message} (rule ${rule.name}, idle ${spanOf(idleSeconds)})`,
+    ).slice(0, LONGEST_MESSAGE),
+    source: { component: 'sweeper' },
+    firstTimestamp: timestampOf(now),
+    lastTimestamp: timestampOf(now),
+    count: 1,
+  };
+  return event;
+}
+
+/** Writes an Event for each action. Those that cannot be written come to one warning. */
+export class EventWriter {
+  #failuresInARow = 0;
+  #lost = 0;
+  #firstFailure?: string;
+
+  constructor(private readonly client: Client) {}
+
+  async record(step: Verdict, action: Action, now: number): Promise<void> {
+    if (this.#failuresInARow >= MAX_FAILURES) {
+      this.#lost++;
+      return;
+    }
+    try {
+      await createEvent(this.client, eventFor(step, action, now));
+      this.#failuresInARow = 0;
+    } catch (error) {
+      this.#firstFailure ??= describeFailure(`create events in the namespace ${step.item.namespace}`, error);
+      this.#failuresInARow++;
+      this.#lost++;
+    }
+  }
+
+  warnOfLosses(notes: Notes): void {
+    if (this.#firstFailure) notes.warn(`${countOf(this.#lost, 'Event')} not written: ${this.#firstFailure}`);
+  }
+}

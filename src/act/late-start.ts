@@ -1,0 +1,42 @@
+import { isWaitingPod } from '../decide/life';
+import type { Item, Snapshot } from '../decide/snapshot';
+import type { Reason } from '../decide/verdict';
+import type { Client } from '../kube/client';
+import { POD } from '../kube/kinds';
+import type { ApiObject } from '../kube/objects';
+import { listOrExplain } from '../observe/read-place';
+import { createReducer } from '../observe/reduce';
+import { labelOf } from '../text/phrases';
+
+function isOwnedBy(job: Item, pod: Item): boolean {
+  return pod.pod !== undefined && pod.owners.some(({ uid }) => uid === job.uid);
+}
+
+/**
+ * Reads a never-started Job's pods again, and says why it must stay after all. The Job's preconditions
+ * cannot tell, since a pod that starts does not change its Job.
+ */
+export async function lateStartOf(job: Item, judged: Snapshot, client: Client): Promise<Reason | undefined> {
+  const known = judged.items.filter((pod) => isOwnedBy(job, pod));
+  const findable = job.job?.labelsPods && known.every(({ pod }) => pod?.jobName === job.name);
+  const reducer = createReducer([]);
+  const reduce = (object: ApiObject): Item | undefined => {
+    const pod = reducer(POD, object);
+    return isOwnedBy(job, pod) || pod.pod?.jobName === job.name ? pod : undefined;
+  };
+  const query = { kind: POD, namespace: job.namespace, reduce };
+  const read = async (labelSelector?: string): Promise<Item[]> =>
+    (await listOrExplain(client, { ...query, labelSelector })).items.filter((pod) => pod !== undefined);
+
+  const labelled = findable && job.name.length <= 63 ? await read(`job-name=${job.name}`) : undefined;
+  // A known pod that the label does not find may only have lost the label.
+  const pods =
+    labelled && known.every(({ uid }) => labelled.some((pod) => pod.uid === uid)) ? labelled : await read();
+  const stirring = pods.find((pod) => {
+    const before = judged.items.find(({ uid }) => uid === pod.uid);
+    return !before || (isWaitingPod(before) && !isWaitingPod(pod));
+  });
+  return (
+    stirring && { code: 'active-pod', message: `${labelOf(stirring)} came to life just before the delete` }
+  );
+}

@@ -1,0 +1,12 @@
+import { reportJsonSchema, rulesFileSchema } from './schemas';
+
+/** Every file that is derived from the source, by its path. A test checks that they are current. */
+export function generatedFiles(): Record<string, string> {
+  const files = {
+    'docs/rules.schema.json': rulesFileSchema(),
+    'docs/report.schema.json': reportJsonSchema(),
+  };
+  return Object.fromEntries(
+    Object.entries(files).map(([path, content]) => [path, `${JSON.stringify(content, null, 2)}\n`]),
+  );
+}

@@ -1,0 +1,44 @@
+import { setMaxListeners } from 'node:events';
+import type { Signals } from '../kube/client';
+import { Interrupted } from '../kube/errors';
+import { memoryShortage } from '../observe/memory';
+import { durationOf } from '../text/phrases';
+
+const GRACE_MS = 5000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const OBJECTS_BETWEEN_CHECKS = 256;
+
+/** What cuts a run short: its time budget, a signal, or too little memory. */
+export interface Budget extends Signals {
+  /** Counts one more object that is kept in memory. */
+  spendMemory(): void;
+}
+
+export function startBudget(timeoutSeconds: number): Budget {
+  const [stop, abandon] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, stop.signal, abandon.signal);
+  const abandonWrites = (): void => {
+    abandon.abort(stop.signal.reason);
+  };
+  const cutShort = (message: string): void => {
+    stop.abort(new Interrupted(message));
+    setTimeout(abandonWrites, GRACE_MS);
+  };
+
+  const outOfTime = `the time budget of ${durationOf(timeoutSeconds)} ran out: run again to carry on, or raise --timeout`;
+  setTimeout(cutShort, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS), outOfTime);
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    process.on(signal, () => {
+      if (stop.signal.aborted) abandonWrites();
+      else cutShort(`stopped by ${signal}: run again to carry on`);
+    });
+  }
+
+  let objects = 0;
+  const spendMemory = (): void => {
+    const shortage =
+      ++objects % OBJECTS_BETWEEN_CHECKS === 0 && !stop.signal.aborted && memoryShortage(objects);
+    if (shortage) cutShort(shortage);
+  };
+  return { stop: stop.signal, abandon: abandon.signal, spendMemory };
+}

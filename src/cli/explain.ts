@@ -1,0 +1,64 @@
+import type { Invocation } from '../config/invocation';
+import { ConfigError } from '../config/problems';
+import { resolveKind } from '../config/resolve-kinds';
+import { loadSettings, wantsJson } from '../config/settings';
+import { explanationLines, unselected } from '../report/explanation';
+import { jsonLines } from '../report/json';
+import type { JsonObject } from '../report/json-schema';
+import { emptyReport } from '../report/report';
+import type { Terminal } from '../report/terminal';
+import { describeScope } from '../report/wording';
+import { type ExitCode, exitCodeOf, noteFatal } from './exit-code';
+import { openSource, type Session } from './session';
+import { sweep } from './sweep';
+
+const SUBJECT = /^([A-Za-z][-\w.]*)\/([^\s/]+)$/;
+
+/** Runs the same dry run as `run`, and leaves in the report only the verdicts on the one name. */
+async function explain(spelling: string, name: string, session: Session): Promise<JsonObject[]> {
+  const { report } = session;
+  const source = await openSource(session);
+  const kind = await resolveKind(spelling, source.findKinds);
+  if (!kind.namespaced)
+    throw new ConfigError([`${kind.name} is not namespaced, so no rule can select one: name another object`]);
+  await sweep(source, session);
+  report.verdicts = report.verdicts.filter(({ item }) => item.kind === kind && item.name === name);
+  // After a failed read, "not selected" would be a guess.
+  if (report.verdicts.length > 0 || report.notes.errors.size > 0) return [];
+  const found = await source.findNamed(kind, name);
+  if (found.length === 0) {
+    const trail = `if it was swept with --events, see kubectl get events --field-selector involvedObject.name=${name}`;
+    report.notes.fail(
+      `there is no ${kind.name}/${name} in ${describeScope(source.scope)}: check -n; ${trail}`,
+    );
+  }
+  return found.map((object) => unselected(kind, object, report.rules, source.scope));
+}
+
+/** `sweeper explain KIND/NAME`. */
+export async function explainCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
+  const report = { ...emptyReport(), dryRun: true };
+  const subject = invocation.strays.find((stray) => SUBJECT.test(stray));
+  const [, spelling = '', name = ''] = SUBJECT.exec(subject ?? '') ?? [];
+  let others: JsonObject[] = [];
+  let exitCode: ExitCode;
+  try {
+    if (!subject) throw new ConfigError(['name the object as KIND/NAME, such as secret/job-1-token']);
+    const settings = await loadSettings({
+      ...invocation,
+      strays: invocation.strays.filter((stray) => stray !== subject),
+    });
+    others = await explain(spelling, name, { settings: { ...settings, dryRun: true }, report, terminal });
+    exitCode = exitCodeOf(report, settings);
+  } catch (error) {
+    exitCode = noteFatal(error, report.notes);
+  }
+  await terminal.print(
+    wantsJson(invocation)
+      ? jsonLines(report, exitCode, others)
+      : explanationLines(report, others, terminal.layout),
+    report.notes,
+  );
+  await terminal.printNotes(report.notes);
+  return exitCode;
+}

@@ -1,0 +1,40 @@
+export const PROGRAM_HELP = `
+Examples:
+  sweeper run --dry-run                 what the sourcegraph preset would do
+  sweeper run --prefix ci- -n builds    sweep dead Jobs, Secrets and PVCs
+  sweeper explain secret/ci-42 --prefix ci-
+  sweeper presets arc > rules.yaml      start a rules file from a preset`;
+
+export const RUN_HELP = `
+--preset, --prefix, --kinds, -n and --exclude-namespace may be repeated, or take
+a comma-separated list. Each flag is also a variable: --min-age is
+SWEEPER_MIN_AGE. A duration needs a unit: 90s, 1h30m, 2d.
+
+Examples:
+  sweeper run --dry-run --verbose
+  sweeper run --prefix ci- -n builds --min-age 3h --max-runtime 2h
+  sweeper run --preset arc --preset garo -A --events
+  sweeper run --config rules.yaml --dry-run --strict --fail-on-orphans
+  kubectl get jobs,pods,pvc -o yaml --show-managed-fields | sweeper run --from -
+
+Exit codes:
+  0  done                      2  bad usage or configuration, nothing written
+  1  failed, or cut short      3  --fail-on-orphans found something left over`;
+
+export const EXPLAIN_HELP = `
+It takes the flags and variables of run, and gives the verdict that run would.
+
+Examples:
+  sweeper explain secret/sg-executor-job-batches-42-secrets
+  sweeper explain pvc/ci-7-cache --prefix ci- -n builds -o json`;
+
+export const VALIDATE_HELP = `
+Example:
+  sweeper validate --config rules.yaml`;
+
+export const RBAC_HELP = `
+A cluster is needed only for a kind that is neither built in nor a preset's.
+
+Examples:
+  sweeper rbac --preset arc -n runners --events | kubectl apply -f -
+  sweeper rbac --config rules.yaml --dry-run     for an account that only reads`;

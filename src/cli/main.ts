@@ -1,0 +1,100 @@
+import { Command, CommanderError, Option } from 'commander';
+import { type Flag, FLAG_GROUPS, flagName } from '../config/flags';
+import type { Invocation } from '../config/invocation';
+import { Terminal } from '../report/terminal';
+import { printable } from '../text/printable';
+import { EXIT, type ExitCode } from './exit-code';
+import { explainCommand } from './explain';
+import { EXPLAIN_HELP, PROGRAM_HELP, RBAC_HELP, RUN_HELP, VALIDATE_HELP } from './help';
+import { presetsCommand, rbacCommand, validateCommand } from './inspect';
+import { runCommand } from './run';
+import { VERSION } from './session';
+
+const COMMANDS = [
+  { name: 'run', summary: 'sweep once', help: RUN_HELP, handle: runCommand },
+  {
+    name: 'explain',
+    summary: 'give the verdict on one object, and why',
+    help: EXPLAIN_HELP,
+    handle: explainCommand,
+  },
+  {
+    name: 'validate',
+    summary: 'check the configuration, with no cluster',
+    help: VALIDATE_HELP,
+    handle: validateCommand,
+  },
+  {
+    name: 'rbac',
+    summary: 'print the least Role or ClusterRole it needs',
+    help: RBAC_HELP,
+    handle: rbacCommand,
+  },
+];
+
+/** Only `run` has a use for these. The others accept them, so that one word turns a command into another. */
+const RUN_ONLY = ['concurrency', 'verbose', 'failOnOrphans', 'metricsFile', 'pushgateway', 'webhook'];
+
+/** Commander only gathers the values. They are checked with the variables, so that all problems show at once. */
+function addFlags(command: Command): void {
+  for (const [heading, flags] of Object.entries<Record<string, Flag>>(FLAG_GROUPS)) {
+    for (const [key, { short, argument, help }] of Object.entries(flags)) {
+      const option = new Option(
+        `${short ? `-${short}, ` : ''}${flagName(key)}${argument ? ` <${argument}>` : ''}`,
+        help,
+      );
+      if (argument) option.argParser((value, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+      command.addOption(
+        option.helpGroup(heading).hideHelp(command.name() !== 'run' && RUN_ONLY.includes(key)),
+      );
+    }
+  }
+  command.allowUnknownOption().allowExcessArguments();
+}
+
+/** Runs a command line, and gives its exit code. */
+export async function main(args: string[]): Promise<number> {
+  const terminal = new Terminal(process.stdout, process.stderr, process.env);
+  let exitCode: ExitCode = EXIT.ok;
+  const program = new Command('sweeper')
+    .description('Removes what crashed job systems leave behind in Kubernetes, and says why.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .addHelpText('after', PROGRAM_HELP)
+    .configureOutput({
+      outputError: (text, write) => {
+        write(
+          text
+            .split('\n')
+            .map(printable)
+            .join('\n')
+            .replace(/:\/\/[^']*/g, '://…'),
+        );
+      },
+    })
+    .showHelpAfterError('See `sweeper --help`. Flags go after the command.')
+    .exitOverride();
+
+  for (const { name, summary, help, handle } of COMMANDS) {
+    const command = program.command(name).description(summary).addHelpText('after', help);
+    if (name === 'explain') command.usage('KIND/NAME [options]');
+    addFlags(command);
+    command.action(async (flags: Invocation['flags']) => {
+      exitCode = await handle({ flags, strays: command.args, env: process.env }, terminal);
+    });
+  }
+  program
+    .command('presets [name]')
+    .description('list the presets, or print one as a rules file')
+    .action(async (name?: string) => {
+      exitCode = await presetsCommand(name, terminal);
+    });
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  }
+}

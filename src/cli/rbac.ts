@@ -1,0 +1,44 @@
+import { EVENT_NEED, type Need, readNeeds, writeNeeds } from '../config/needs';
+import { KNOWN_KINDS } from '../config/presets';
+import { ConfigError } from '../config/problems';
+import { type KindFinder, resolveKind, resolveRules } from '../config/resolve-kinds';
+import { ApiError, isGeneral, KubeconfigError } from '../kube/errors';
+import { findSpelled } from '../kube/kinds';
+import type { Source } from '../observe/source';
+import { rolesYaml } from '../report/roles';
+import { openSource, type Session } from './session';
+
+/** Goes to the cluster only for a kind that is neither built in nor a preset's. */
+function offlineFirst(session: Session): KindFinder {
+  let source: Promise<Source> | undefined;
+  return async (spelling) => {
+    const known = findSpelled(KNOWN_KINDS, spelling);
+    if (known) return [known];
+    try {
+      return await (await (source ??= openSource(session))).findKinds(spelling);
+    } catch (error) {
+      const need = `a cluster is needed to resolve the kind ${spelling}`;
+      if (error instanceof KubeconfigError) throw new ConfigError([`${need}, but ${error.message}`]);
+      throw isGeneral(error) ? new ApiError(`${need}, but ${(error as ApiError).message}`) : error;
+    }
+  };
+}
+
+/** `sweeper rbac`: the least roles for this configuration. */
+export async function rbacLines(session: Session): Promise<string[]> {
+  const { settings } = session;
+  const find = offlineFirst(session);
+  const rules = await resolveRules(settings.rules, find);
+  const owners = await Promise.all(
+    rules.flatMap(({ allowOwners }) => allowOwners).map((spelling) => resolveKind(spelling, find)),
+  );
+  const needs: Need[] = [
+    ...readNeeds(rules),
+    ...owners.map((kind): Need => ({ verb: 'get', kind })),
+    ...(settings.dryRun ? [] : [...writeNeeds(rules), ...(settings.events ? [EVENT_NEED] : [])]),
+  ];
+  return [
+    '# Bind these to the account that runs sweeper. Owners of other kinds need get too.',
+    rolesYaml(needs, settings.scope),
+  ];
+}

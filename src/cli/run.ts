@@ -1,0 +1,47 @@
+import type { Invocation } from '../config/invocation';
+import { loadSettings, type Settings, wantsJson } from '../config/settings';
+import { jsonLines } from '../report/json';
+import { emptyReport, type Report } from '../report/report';
+import { tableLines } from '../report/table';
+import type { Terminal } from '../report/terminal';
+import { callWebhook } from '../report/webhook';
+import { EXIT, type ExitCode, exitCodeOf, noteFatal } from './exit-code';
+import { openSource } from './session';
+import { sweep } from './sweep';
+
+/** One after the other, since under `--strict` a sink's warning fails the run, which the next must know. */
+async function tellSinks(settings: Settings, report: Report, exitCode: () => ExitCode): Promise<void> {
+  const { webhook, pushgateway, metricsFile } = settings;
+  const failed = (): boolean => exitCode() === EXIT.failed || exitCode() === EXIT.usage;
+  if (webhook) await callWebhook(webhook, report, exitCode());
+  if (!pushgateway && !metricsFile) return;
+  const { pushMetrics, writeMetrics } = await import('../report/metrics');
+  if (pushgateway) await pushMetrics(pushgateway, report, failed());
+  if (metricsFile) await writeMetrics(metricsFile, report, failed());
+}
+
+/** `sweeper run`. However the sweep ends, the report of what was done is printed. */
+export async function runCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
+  const report = emptyReport();
+  let settings: Settings | undefined;
+  let fatal: ExitCode | undefined;
+  const exitCode = (): ExitCode => fatal ?? exitCodeOf(report, settings ?? {});
+  try {
+    settings = await loadSettings(invocation);
+    report.dryRun = settings.dryRun;
+    const session = { settings, report, terminal };
+    await sweep(await openSource(session), session);
+  } catch (error) {
+    fatal = noteFatal(error, report.notes);
+  }
+  terminal.end();
+  if (settings) await tellSinks(settings, report, exitCode);
+  if (exitCode() === EXIT.failed && report.notes.errors.size === 0)
+    report.notes.fail('--strict: the run had warnings');
+  const lines = wantsJson(invocation)
+    ? jsonLines(report, exitCode())
+    : tableLines(report, terminal.layout, settings?.verbose ?? false);
+  await terminal.print(lines, report.notes);
+  await terminal.printNotes(report.notes);
+  return exitCode();
+}

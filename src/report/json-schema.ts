@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { ACTIONS } from '../config/rule';
+import { KEEP_CODES, RESULTS, SWEEP_CODES } from '../decide/verdict';
+
+/** The shape of `-o json`. A run uses only its types, and the published JSON Schema is generated from it. */
+
+const count = z.int().min(0);
+const action = z.enum([...ACTIONS, 'keep']);
+const result = z.enum(RESULTS).optional().describe('Absent for keep.');
+const code = z.enum([...SWEEP_CODES, ...KEEP_CODES, 'not-selected']);
+const plain = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+const objectSchema = z.object({
+  namespace: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  uid: z.string(),
+  rule: z.string().optional().describe('Absent only where explain finds that no rule selects the object.'),
+  action,
+  result,
+  idleSeconds: count.optional().describe('Absent with rule.'),
+  reasons: z.array(z.object({ code, message: z.string() })).min(1),
+  note: z.string().optional().describe('Why it failed or was skipped, or which finalizers hold it.'),
+  dueAt: z.string().optional().describe('When a young object will be old enough, in RFC 3339.'),
+  stuck: z.literal(true).optional().describe('Terminating for longer than minAge.'),
+  fields: z
+    .record(z.string(), z.union([plain, z.array(plain)]))
+    .optional()
+    .describe("The rule's show fields by their paths. An integer beyond 2^53 is a string of its digits."),
+});
+
+export const reportSchema = z.object({
+  version: z.literal(1),
+  ok: z.boolean().describe('Whether the exit code is 0.'),
+  exitCode: z.literal([0, 1, 2, 3]),
+  dryRun: z.boolean(),
+  context: z.string().optional(),
+  server: z.string().optional(),
+  file: z.string().optional().describe('With --from.'),
+  summary: z.object({
+    read: count,
+    selected: count,
+    kept: count,
+    stuck: count,
+    results: z.record(z.enum(RESULTS), count),
+    counts: z
+      .array(z.object({ kind: z.string(), action, result, reason: code, count }))
+      .describe('Each object is counted once, under its first reason.'),
+  }),
+  warnings: z.array(z.string()),
+  errors: z.array(z.string()),
+  objects: z.array(objectSchema),
+});
+
+export type JsonReport = z.output<typeof reportSchema>;
+export type JsonObject = z.output<typeof objectSchema>;

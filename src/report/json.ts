@@ -1,0 +1,69 @@
+import { fieldsOf } from '../decide/fields';
+import { type Result, RESULTS, type Verdict } from '../decide/verdict';
+import { timestampOf } from '../text/phrases';
+import { printable } from '../text/printable';
+import type { JsonObject, JsonReport } from './json-schema';
+import { countsOf, countWhere, type Report } from './report';
+
+/** Past this a date cannot be written. An object of unknown age is due at infinity. */
+const LAST_TIME = 253_402_300_799;
+
+export function toJsonObject(verdict: Verdict): JsonObject {
+  const { item, rule, action, result, reasons, note, due } = verdict;
+  return {
+    namespace: item.namespace,
+    kind: item.kind.name,
+    name: item.name,
+    uid: item.uid,
+    rule: rule.name,
+    action,
+    result,
+    idleSeconds: Math.max(verdict.idleSeconds, 0),
+    reasons: [...reasons],
+    note,
+    dueAt: due && due.at < LAST_TIME ? timestampOf(due.at) : undefined,
+    stuck: verdict.stuck ? true : undefined,
+    fields: rule.show.length > 0 ? Object.fromEntries(fieldsOf(item, rule)) : undefined,
+  };
+}
+
+/** All of the JSON report but its objects. */
+export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit<JsonReport, 'objects'> {
+  const { verdicts, notes } = report;
+  const results = RESULTS.map((each) => [each, countWhere(verdicts, ({ result }) => result === each)]);
+  return {
+    version: 1,
+    ok: exitCode === 0,
+    exitCode,
+    dryRun: report.dryRun,
+    ...report.origin,
+    summary: {
+      read: report.read ?? 0,
+      selected: verdicts.length,
+      kept: countWhere(verdicts, ({ action }) => action === 'keep'),
+      stuck: countWhere(verdicts, ({ stuck }) => stuck),
+      results: Object.fromEntries(results) as Record<Result, number>,
+      counts: countsOf(verdicts),
+    },
+    warnings: [...notes.warnings],
+    errors: [...notes.errors],
+  };
+}
+
+/** One document with a line for each object, so that it is never in memory whole. */
+export function* jsonLines(
+  report: Report,
+  exitCode: JsonReport['exitCode'],
+  others: readonly JsonObject[] = [],
+): Generator<string> {
+  const encode = (value: unknown): string => printable(JSON.stringify(value));
+  yield '{';
+  for (const [key, value] of Object.entries(jsonHead(report, exitCode)))
+    yield `  "${key}": ${encode(value)},`;
+  yield '  "objects": [';
+  let left = report.verdicts.length + others.length;
+  const line = (object: JsonObject): string => `    ${encode(object)}${--left > 0 ? ',' : ''}`;
+  for (const verdict of report.verdicts) yield line(toJsonObject(verdict));
+  yield* others.map(line);
+  yield* ['  ]', '}'];
+}

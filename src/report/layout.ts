@@ -1,0 +1,40 @@
+import { Chalk, type ChalkInstance } from 'chalk';
+import { printable } from '../text/printable';
+
+/** What a stream can show. */
+export interface Layout {
+  width: number;
+  paint: ChalkInstance;
+}
+
+const PIPED_WIDTH = 80;
+const WIDEST = 120;
+
+export function layoutOf(
+  stream: Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>,
+  env: NodeJS.ProcessEnv,
+): Layout {
+  // chalk's own detection ignores NO_COLOR, and paints pipes on some CI systems.
+  const colours = stream.isTTY && !env.NO_COLOR && env.TERM !== 'dumb';
+  const width = stream.isTTY && stream.columns > 0 ? Math.min(stream.columns, WIDEST) : PIPED_WIDTH;
+  return { width, paint: new Chalk({ level: colours ? 1 : 0 }) };
+}
+
+/** Breaks at spaces only, so that no name is ever cut. Whatever the text holds, the lines are printable. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of printable(text).split(' ')) {
+    const line = lines.at(-1);
+    if (line !== undefined && line.length + 1 + word.length <= width)
+      lines[lines.length - 1] = `${line} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** A label, and beside it a text that wraps within its own column. */
+export function labelled(label: string, text: string, column: number, { width, paint }: Layout): string[] {
+  return wrap(text, width - column).map(
+    (line, index) => (index === 0 ? paint.dim(label.padEnd(column)) : ' '.repeat(column)) + line,
+  );
+}

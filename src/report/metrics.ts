@@ -1,0 +1,71 @@
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { Gauge, Registry } from 'prom-client';
+import { codeOf } from '../kube/errors';
+import { post } from './post';
+import { countsOf, countWhere, type Report } from './report';
+
+const LAST_SUCCESS = 'sweeper_last_success_timestamp_seconds';
+
+async function render(report: Report, failed: boolean, earlierSuccess?: number): Promise<string> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
+    new Gauge({ name, help, labelNames, registers: [registry] });
+  const now = Math.floor(Date.now() / 1000);
+  const lastSuccess = failed || report.dryRun ? earlierSuccess : now;
+  if (lastSuccess !== undefined)
+    gauge(LAST_SUCCESS, 'When a real run last ended without a failure.').set(lastSuccess);
+  gauge('sweeper_last_run_timestamp_seconds', 'When the last run ended.').set(now);
+  gauge('sweeper_last_run_failed', 'Whether the last run failed.').set(Number(failed));
+  gauge('sweeper_last_run_dry', 'Whether the last run was a dry run.').set(Number(report.dryRun));
+  gauge('sweeper_last_run_duration_seconds', 'How long the last run took.').set(
+    Math.round(process.uptime() * 1000) / 1000,
+  );
+  const stuck = countWhere(report.verdicts, (verdict) => verdict.stuck);
+  gauge(
+    'sweeper_stuck_terminating_objects',
+    'Selected objects that have been terminating for longer than minAge.',
+  ).set(stuck);
+
+  const objects = gauge('sweeper_objects', 'Selected objects of the last run.', [
+    'kind',
+    'action',
+    'result',
+    'reason',
+  ]);
+  // A push replaces a metric only if it has a sample of it, and the last run's counts must not linger.
+  if (report.verdicts.length === 0) objects.set({}, 0);
+  for (const { count, result = 'none', ...labels } of countsOf(report.verdicts))
+    objects.set({ ...labels, result }, count);
+  return registry.metrics();
+}
+
+/** Adds to the group's metrics and does not replace them, so that the last success outlives a failed run. */
+export async function pushMetrics(gateway: URL, report: Report, failed: boolean): Promise<void> {
+  const url = new URL(gateway);
+  const base = url.pathname.replace(/\/+$/, '');
+  url.pathname = /\/metrics\/job(@base64)?\//.test(base)
+    ? base
+    : `${base.replace(/\/metrics$/, '')}/metrics/job/sweeper`;
+  const problem = await post(url, Registry.PROMETHEUS_CONTENT_TYPE, await render(report, failed));
+  if (problem)
+    report.notes.warn(
+      `the metrics were not pushed (${problem}): check the Pushgateway's URL and the network`,
+    );
+}
+
+/** Replaces the file in one step, and carries the last success over from it. */
+export async function writeMetrics(path: string, report: Report, failed: boolean): Promise<void> {
+  const earlier = new RegExp(`^${LAST_SUCCESS} ([\\d.]+)\\s*$`, 'm').exec(
+    await readFile(path, 'utf8').catch(() => ''),
+  )?.[1];
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    await writeFile(draft, await render(report, failed, earlier === undefined ? undefined : Number(earlier)));
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    report.notes.warn(
+      `the metrics were not written to ${path} (${codeOf(error) ?? 'unknown error'}): name a file in a writable folder`,
+    );
+  }
+}

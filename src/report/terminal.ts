@@ -1,0 +1,107 @@
+import { codeOf } from '../kube/errors';
+import type { Notes } from '../text/notes';
+import { durationOf, formatCount } from '../text/phrases';
+import { printable } from '../text/printable';
+import { type Layout, layoutOf } from './layout';
+
+const CHUNK = 32 * 1024;
+const REDRAW_MS = 100;
+/** Short work shows no bar at all. */
+const QUIET_MS = 400;
+const BAR_WIDTH = 20;
+const ERASE_LINE = '\r\u001b[2K';
+const NOTES_SHOWN = 100;
+
+function flush(stream: NodeJS.WriteStream, text: string): Promise<Error | null | undefined> {
+  return new Promise((resolve) => stream.write(text, resolve));
+}
+
+function barOf(label: string, done: number, total: number | undefined, elapsedMs: number): string {
+  if (total === undefined) return `${label}: ${formatCount(done)} objects`;
+  const bar = '#'.repeat(Math.floor((done / total) * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
+  const left = done > 0 ? `, ${durationOf(Math.ceil(((total - done) * elapsedMs) / done / 1000))} left` : '';
+  return `${label} [${bar}] ${formatCount(done)}/${formatCount(total)}${left}`;
+}
+
+/** Results go to stdout. The log, and on a terminal a progress bar below it, go to stderr. */
+export class Terminal {
+  readonly layout: Layout;
+  readonly #logLayout: Layout;
+  readonly #animated: boolean;
+  #work?: { label: string; total?: number; done: number; since: number; drawnAt: number };
+  #bar = '';
+
+  constructor(
+    private readonly out: NodeJS.WriteStream,
+    private readonly err: NodeJS.WriteStream,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.layout = layoutOf(out, env);
+    this.#logLayout = layoutOf(err, env);
+    this.#animated = err.isTTY && env.TERM !== 'dumb';
+    // A closed pipe must not end a run between a Job and its Secrets. `print` sees its own errors.
+    for (const stream of [out, err]) stream.on('error', () => undefined);
+  }
+
+  /** Starts a stretch of work. Without a total there is a count and no bar. */
+  begin(label: string, total?: number): void {
+    this.end();
+    if (this.#animated) this.#work = { label, total, done: 0, since: performance.now(), drawnAt: 0 };
+  }
+
+  advance(): void {
+    const work = this.#work;
+    if (!work) return;
+    work.done++;
+    const now = performance.now();
+    if (now - work.since < QUIET_MS || now - work.drawnAt < REDRAW_MS) return;
+    work.drawnAt = now;
+    this.#bar = barOf(work.label, work.done, work.total, now - work.since).slice(
+      0,
+      this.#logLayout.width - 1,
+    );
+    this.err.write(ERASE_LINE + this.#bar);
+  }
+
+  end(): void {
+    if (this.#bar) this.err.write(ERASE_LINE);
+    this.#bar = '';
+    this.#work = undefined;
+  }
+
+  log(line: string): void {
+    this.err.write(`${this.#bar && ERASE_LINE}${printable(line)}\n${this.#bar}`);
+  }
+
+  /** Writes no faster than the reader reads. A reader that leaves, as `head` does, is no error. */
+  async print(lines: Iterable<string>, notes: Notes): Promise<void> {
+    this.end();
+    let [pending, error]: [string, unknown] = ['', undefined];
+    for (const line of lines) {
+      pending += `${line}\n`;
+      if (pending.length < CHUNK) continue;
+      [pending, error] = ['', await flush(this.out, pending)];
+      if (error) break;
+    }
+    if (pending) error = await flush(this.out, pending);
+    if (error && codeOf(error) !== 'EPIPE')
+      notes.fail(`cannot write to stdout (${codeOf(error) ?? 'unknown error'})`);
+  }
+
+  /** Errors come last, since the end of the log is a failed pod's termination message. */
+  async printNotes({ warnings, errors }: Notes): Promise<void> {
+    this.end();
+    const { paint } = this.#logLayout;
+    const linesOf = (label: string, messages: Set<string>): string[] => {
+      const more = messages.size - NOTES_SHOWN;
+      const shown = [...messages]
+        .slice(0, NOTES_SHOWN)
+        .concat(more > 0 ? `and ${formatCount(more)} more, which -o json lists` : []);
+      return shown.map((message) => `${label} ${printable(message)}\n`);
+    };
+    await flush(
+      this.err,
+      [...linesOf(paint.yellow('warning:'), warnings), ...linesOf(paint.red('error:'), errors)].join(''),
+    );
+  }
+}
