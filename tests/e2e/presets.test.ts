@@ -1,0 +1,126 @@
+import { createInterface } from 'node:readline';
+import { describe, expect, test } from '@jest/globals';
+import { parseAllDocuments } from 'yaml';
+import { sharedCluster, uniqueName } from '../harness/cluster';
+import { INCIDENTS, lagoonWork } from '../harness/incidents';
+import { pathOf } from '../harness/kinds';
+import { ago, labelsOf } from '../harness/objects';
+import { eventually } from '../harness/processes';
+import { fatesOf, sweeper, withAction } from '../harness/sweeper';
+
+const cluster = sharedCluster();
+const kubeconfig = cluster.kubeconfig();
+const actionsOf = (report) => ['delete', 'nudge', 'report'].map((action) => withAction(report, action));
+
+describe.each(Object.entries(INCIDENTS))('%s', (preset, incident) => {
+  const expected = [incident.delete, incident.nudge, incident.report].map(labelsOf);
+
+  test('mends its incident with the permissions that `rbac` prints, and leaves the look-alikes untouched', async () => {
+    const namespace = await cluster.namespace(incident.all);
+    const flags = `--preset ${preset} -n ${namespace} --events`;
+    const user = uniqueName('user');
+    for (const role of parseAllDocuments((await sweeper(`rbac ${flags}`)).stdout))
+      await cluster.bind(role.toJS(), user);
+    const readLookAlikes = () =>
+      Promise.all(incident.leave.map(({ kind, metadata }) => cluster.get(kind, namespace, metadata.name)));
+    const before = await readLookAlikes();
+
+    const { code, report } = await sweeper(`run ${flags} --as ${user} --strict -o json`, { kubeconfig });
+
+    expect({ code, warnings: report.warnings, errors: report.errors }).toEqual({
+      code: 0,
+      warnings: [],
+      errors: [],
+    });
+    expect(actionsOf(report)).toEqual(expected);
+    expect(await cluster.deletedOf(incident.all, namespace)).toEqual(labelsOf(incident.delete));
+    expect(await readLookAlikes()).toEqual(before);
+    const events = await cluster.list('Event', namespace);
+    const about = (reason) =>
+      events
+        .filter((event) => event.reason === reason)
+        .map(({ involvedObject: { kind, name } }) => `${kind}/${name}`);
+    expect(['Swept', 'Nudged', 'Reported'].map((reason) => about(reason).sort())).toEqual(expected);
+  });
+
+  test('as `presets` prints it, works as a rules file', async () => {
+    const namespace = await cluster.namespace(incident.all);
+    const config = cluster.file((await sweeper(`presets ${preset}`)).stdout);
+    const { report } = await sweeper(`run --config ${config} -n ${namespace} --dry-run -o json`, {
+      kubeconfig,
+    });
+    expect(actionsOf(report)).toEqual(expected);
+  });
+});
+
+test('arc: the report and the Event carry what it takes to run the lost job again, with its id exact', async () => {
+  const namespace = await cluster.namespace(INCIDENTS.arc.all);
+  const { report } = await sweeper(`run --preset arc -n ${namespace} --events -o json`, { kubeconfig });
+
+  expect(report.objects.find(({ name }) => name === 'drained').fields).toEqual({
+    'status.jobRepositoryName': 'acme/shop',
+    'status.workflowRunId': '9007199254740993',
+    'status.jobDisplayName': 'build',
+  });
+  const event = (await cluster.list('Event', namespace)).find(
+    ({ involvedObject }) => involvedObject.name === 'drained',
+  );
+  expect(event.message).toContain(
+    'status.jobRepositoryName: acme/shop; status.workflowRunId: 9007199254740993',
+  );
+  expect(event.metadata.annotations).toEqual({
+    'sweeper/rule': 'arc',
+    'sweeper/reason': 'matched',
+    'sweeper/field.status.jobRepositoryName': 'acme/shop',
+    'sweeper/field.status.workflowRunId': '9007199254740993',
+    'sweeper/field.status.jobDisplayName': 'build',
+  });
+});
+
+test('lagoon: a running watch sees each nudge of a burst, and the next run waits', async () => {
+  const { all, nudge } = INCIDENTS.lagoon;
+  const namespace = await cluster.namespace(all);
+  const { metadata } = await cluster.call('GET', pathOf('Pod', namespace));
+  const watch = await cluster.open(
+    'GET',
+    `${pathOf('Pod', namespace)}?watch=true&resourceVersion=${metadata.resourceVersion}`,
+  );
+  const changes = [];
+  createInterface(watch)
+    .on('line', (line) => changes.push(JSON.parse(line)))
+    .on('error', () => undefined);
+
+  await sweeper(`run --preset lagoon -n ${namespace}`, { kubeconfig });
+  await eventually('every nudge', () => changes.length >= nudge.length);
+  watch.destroy();
+
+  expect(labelsOf(changes.map(({ object }) => object))).toEqual(labelsOf(nudge));
+  for (const { type, object } of changes) {
+    expect(`${type} ${object.metadata.annotations['sweeper/nudged']}`).toMatch(
+      /^MODIFIED 1 \d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/,
+    );
+  }
+  const { report } = await sweeper(`run --preset lagoon -n ${namespace} -o json`, { kubeconfig });
+  expect(withAction(report, 'nudge')).toEqual([]);
+});
+
+test('lagoon: attempts are counted, and after three the pod is only reported', async () => {
+  const nudged = (name, attempt) =>
+    lagoonWork('task', name, 'Running', { annotations: { 'sweeper/nudged': `${attempt} ${ago('10m')}` } });
+  const namespace = await cluster.namespace([...nudged('twice', 2), ...nudged('thrice', 3)]);
+  const { report } = await sweeper(`run --preset lagoon -n ${namespace} -o json`, { kubeconfig });
+
+  expect(fatesOf(report)).toEqual({ 'Pod/twice': 'nudge done', 'Pod/thrice': 'report done' });
+  const annotationOf = async (name) =>
+    (await cluster.get('Pod', namespace, name)).metadata.annotations['sweeper/nudged'];
+  expect(await annotationOf('twice')).toMatch(/^3 /);
+  expect(await annotationOf('thrice')).toBe(`3 ${ago('10m')}`);
+});
+
+test("sematic: the reason for a failed runner names its pod's cause of death", async () => {
+  const namespace = await cluster.namespace(INCIDENTS.sematic.all);
+  const { report } = await sweeper(`run --preset sematic -n ${namespace} --dry-run -o json`, { kubeconfig });
+  expect(report.objects.find(({ action }) => action === 'report').reasons[0].message).toMatch(
+    /^failed \d+ minutes ago \(OOMKilled\)$/,
+  );
+});

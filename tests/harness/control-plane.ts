@@ -1,0 +1,102 @@
+import { spawn } from 'node:child_process';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { TestCluster } from './cluster';
+import { eventually, freePort } from './processes';
+import { findTool } from './tools';
+
+const CONTROLLERS = 'job,garbagecollector,pvc-protection';
+
+function writeCredentials(folder) {
+  const tokens = { admin: randomUUID(), limited: randomUUID() };
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  writeFileSync(join(folder, 'sa.key'), privateKey.export({ type: 'pkcs1', format: 'pem' }));
+  writeFileSync(
+    join(folder, 'tokens.csv'),
+    `${tokens.admin},admin,1,system:masters\n${tokens.limited},limited,2\n`,
+  );
+  return tokens;
+}
+
+function apiServerFlags(etcd, port) {
+  return [
+    `--etcd-servers=${etcd}`,
+    `--secure-port=${port}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    '--endpoint-reconciler-type=none',
+    '--cert-dir=.',
+    '--service-account-key-file=sa.key',
+    '--service-account-signing-key-file=sa.key',
+    '--service-account-issuer=https://kubernetes.default.svc',
+    '--service-cluster-ip-range=10.96.0.0/24',
+    '--token-auth-file=tokens.csv',
+    '--authorization-mode=RBAC',
+    // It would refuse pods until a controller has made the namespace's default account.
+    '--disable-admission-plugins=ServiceAccount',
+  ];
+}
+
+/**
+ * A throwaway etcd and kube-apiserver on loopback, and with `controllers` the real Job, garbage collector and
+ * PVC protection controllers. All of it goes on `stop`, on exit and on Ctrl-C.
+ */
+export async function startControlPlane({ controllers = false, apiServerArgs = [] } = {}) {
+  const names = ['etcd', 'kube-apiserver', ...(controllers ? ['kube-controller-manager'] : [])];
+  const programs = new Map(names.map((name) => [name, findTool(name)]));
+  const folder = mkdtempSync(join(tmpdir(), 'sweeper-plane-'));
+  const children = new Map();
+  const interrupted = () => process.exit(130);
+  const stop = () => {
+    for (const child of children.values()) child.kill('SIGKILL');
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+    process
+      .off('exit', stop)
+      .off('SIGINT', interrupted)
+      .off('SIGTERM', interrupted)
+      .off('SIGHUP', interrupted);
+  };
+  process.on('exit', stop).on('SIGINT', interrupted).on('SIGTERM', interrupted).on('SIGHUP', interrupted);
+
+  const launch = (name, args) => {
+    const log = openSync(join(folder, `${name}.log`), 'w');
+    children.set(name, spawn(programs.get(name), args, { cwd: folder, stdio: ['ignore', log, log] }));
+  };
+  const waitFor = (what, check) =>
+    eventually(what, () => {
+      const [dead] = [...children].find(([, child]) => child.exitCode !== null) ?? [];
+      if (dead)
+        throw new Error(
+          `${dead} stopped:\n${readFileSync(join(folder, `${dead}.log`), 'utf8').slice(-2000)}`,
+        );
+      return check().catch(() => false);
+    });
+
+  try {
+    const [etcd, peer, port] = [`http://127.0.0.1:${await freePort()}`, await freePort(), await freePort()];
+    const address = { folder, etcd, server: `https://127.0.0.1:${port}`, tokens: writeCredentials(folder) };
+    const cluster = new TestCluster(address);
+    launch('etcd', [
+      `--listen-client-urls=${etcd}`,
+      `--advertise-client-urls=${etcd}`,
+      `--listen-peer-urls=http://127.0.0.1:${peer}`,
+    ]);
+    launch('kube-apiserver', [...apiServerFlags(etcd, port), ...apiServerArgs]);
+    await waitFor('the API server', async () => (await cluster.request('GET', '/readyz')).status === 200);
+    await cluster.installCustomKinds();
+    if (controllers) {
+      const flags = ['--leader-elect=false', '--secure-port=0', '--kube-api-qps=200', '--kube-api-burst=400'];
+      launch('kube-controller-manager', [
+        `--kubeconfig=${cluster.kubeconfig()}`,
+        `--controllers=${CONTROLLERS}`,
+        ...flags,
+      ]);
+    }
+    return { address, cluster, stop };
+  } catch (error) {
+    stop();
+    throw error;
+  }
+}

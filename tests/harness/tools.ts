@@ -1,0 +1,105 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sweeper-tools');
+const KUBERNETES = { conda: 'kubernetes-server=1.34' };
+
+/** Where each program comes from if it is not installed. conda-forge has no Pushgateway. */
+const SOURCES = {
+  etcd: { conda: 'etcd' },
+  'kube-apiserver': KUBERNETES,
+  'kube-controller-manager': KUBERNETES,
+  kubectl: { conda: 'kubernetes-client=1.34' },
+  helm: { conda: 'kubernetes-helm' },
+  promtool: { conda: 'prometheus' },
+  actionlint: { conda: 'actionlint' },
+  pushgateway: { debian: 'prometheus-pushgateway' },
+};
+
+export const ALL_TOOLS = Object.keys(SOURCES);
+
+export function onPath(name, folders = (process.env.PATH ?? '').split(delimiter)) {
+  return folders
+    .filter(Boolean)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+}
+
+function run(command, args, cwd?) {
+  execFileSync(command, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+function installFromConda(spec, folder) {
+  const conda =
+    ['micromamba', 'mamba', 'conda'].map((name) => onPath(name)).find(Boolean) ?? process.env.MAMBA_EXE;
+  if (!conda) throw new Error('there is no micromamba, mamba or conda to install it with');
+  run(conda, [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    folder,
+    '--override-channels',
+    '--channel',
+    'conda-forge',
+    spec,
+  ]);
+}
+
+/** Unpacks the package into the cache, which needs no root and starts no service. */
+function installFromDebian(name, folder) {
+  if (!onPath('apt-get')) throw new Error('there is no apt-get to fetch it with');
+  const lists = join(folder, 'lists');
+  mkdirSync(join(lists, 'partial'), { recursive: true });
+  const options = [
+    '-qq',
+    '-o',
+    `Dir::State::Lists=${lists}`,
+    '-o',
+    `Dir::Cache=${lists}`,
+    '-o',
+    'APT::Sandbox::User=root',
+  ];
+  run('apt-get', [...options, 'update']);
+  run('apt-get', [...options, 'download', name], folder);
+  run('dpkg', ['--extract', readdirSync(folder).find((file) => file.endsWith('.deb')), '.'], folder);
+  rmSync(lists, { recursive: true });
+}
+
+function fromCache(name) {
+  const { conda, debian } = SOURCES[name];
+  const folder = join(CACHE, (conda ?? debian).replace('=', '-'));
+  // Written last, so that an interrupted installation is done again.
+  const complete = join(folder, '.complete');
+  if (!existsSync(complete)) {
+    console.error(`Installing ${conda ?? debian} into ${folder}`);
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(CACHE, { recursive: true });
+    if (conda) installFromConda(conda, folder);
+    else installFromDebian(debian, folder);
+    writeFileSync(complete, '');
+  }
+  return conda ? join(folder, 'bin', name) : join(folder, 'usr/bin', debian);
+}
+
+/** The path of a program: from KUBEBUILDER_ASSETS, from PATH, or installed into a cache. */
+export function findTool(name, { mayFail = false } = {}) {
+  const { conda, debian } = SOURCES[name];
+  try {
+    return (
+      onPath(name, [process.env.KUBEBUILDER_ASSETS]) ??
+      onPath(name) ??
+      (debian && onPath(debian)) ??
+      fromCache(name)
+    );
+  } catch (error) {
+    // The test that needs it then fails with the message below, and the others still run.
+    if (mayFail) return undefined;
+    const installer = conda ? ', or install micromamba, mamba or conda' : '';
+    throw new Error(
+      `${name} is needed, and ${error.message}. Put it on PATH or in KUBEBUILDER_ASSETS${installer}.`,
+    );
+  }
+}
