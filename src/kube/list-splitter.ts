@@ -14,7 +14,7 @@ export class ListSplitter {
   #depth = 0;
   #inString = false;
   #escaped = false;
-  /** Whether the value at the second level is an array. In a list, only `items` is. */
+  /** Whether the value at the second level is an array. Only the entries of such arrays are cut out. */
   #inArray = false;
   #inItem = false;
   #item: Buffer[] = [];

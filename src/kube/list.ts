@@ -3,7 +3,8 @@ import type { Client } from './client';
 import { ApiError, cutAnswer, hasStatus, unexpectedAnswer } from './errors';
 import type { BodyReader } from './exchange';
 import { tryParseJson } from './json';
-import { apiVersionOf, BUILT_IN_KINDS, type Kind, resourceOf } from './kinds';
+import { type Kind, resourceOf } from './kinds';
+import { listFormOf, NO_OBJECT } from './list-forms';
 import { ListSplitter } from './list-splitter';
 import { type ApiObject, isApiObject, isRecord } from './objects';
 import { collectionPath } from './paths';
@@ -12,6 +13,7 @@ export interface ListQuery<T> {
   kind: Kind;
   /** None for every namespace. */
   namespace?: string;
+  /** Of a Secret there is never more than its metadata and its type. */
   metadataOnly?: boolean;
   fieldSelector?: string;
   labelSelector?: string;
@@ -27,22 +29,9 @@ export interface Listed<T> {
 
 const PAGE_SIZE = 500;
 const MAX_RESTARTS = 3;
-// With no fallback to plain JSON: a server that cannot leave the data out must refuse.
-const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
-function isListOf<T>({ kind, metadataOnly }: ListQuery<T>, envelope: Record<string, unknown>): boolean {
-  if (metadataOnly) return envelope.kind === 'PartialObjectMetadataList';
-  if (envelope.apiVersion !== apiVersionOf(kind)) return false;
-  // A custom resource may call its list what it likes.
-  return BUILT_IN_KINDS.includes(kind)
-    ? envelope.kind === `${kind.name}List`
-    : typeof envelope.kind === 'string';
-}
-
-function belongsTo<T>({ kind, namespace, metadataOnly }: ListQuery<T>, object: ApiObject): boolean {
-  const place = object.metadata.namespace;
-  const rightKind = metadataOnly === true || (object.kind ?? kind.name) === kind.name;
-  return rightKind && place !== undefined && place === (namespace ?? place);
+function belongsTo<T>({ namespace }: ListQuery<T>, { metadata }: ApiObject): boolean {
+  return metadata.namespace !== undefined && metadata.namespace === (namespace ?? metadata.namespace);
 }
 
 function pageReader<T>(
@@ -50,9 +39,11 @@ function pageReader<T>(
   response: IncomingMessage,
 ): BodyReader<Listed<T> & { next: string }> {
   const notTheList = (): ApiError => unexpectedAnswer(`a list of ${resourceOf(query.kind)}`);
+  const form = listFormOf(query.kind, query.metadataOnly);
   const items: T[] = [];
   const splitter = new ListSplitter((json) => {
-    const object = tryParseJson(json);
+    const object = form.objectOf(tryParseJson(json));
+    if (object === NO_OBJECT) return;
     if (!isApiObject(object) || !belongsTo(query, object)) throw notTheList();
     try {
       items.push(query.reduce(object));
@@ -68,9 +59,10 @@ function pageReader<T>(
       const text = splitter.end();
       if (!text) throw cutAnswer();
       const envelope = tryParseJson(text);
-      if (!isRecord(envelope) || !isListOf(query, envelope)) throw notTheList();
+      if (!isRecord(envelope)) throw notTheList();
+      const entries = form.entriesOf(envelope);
       // An empty list of metadata has null for its items.
-      const listed = envelope.items === null ? [] : envelope.items;
+      const listed = entries === null ? [] : entries;
       if (!Array.isArray(listed) || listed.length !== items.length) throw notTheList();
       const serverTime = Date.parse(response.headers.date ?? '') / 1000;
       if (Number.isNaN(serverTime))
@@ -90,7 +82,7 @@ async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed
     const page = await client.send({
       method: 'GET',
       path: `${collectionPath(query.kind, query.namespace)}?${search.toString()}`,
-      accept: query.metadataOnly ? METADATA_LIST : undefined,
+      accept: listFormOf(query.kind, query.metadataOnly).accept,
       read: (response) => pageReader(query, response),
     });
     for (const item of page.items) whole.items.push(item);

@@ -1,7 +1,6 @@
 import { kindsToRead } from '../config/needs';
 import type { Rule } from '../config/rule';
 import { describePlace, type Place } from '../config/scope';
-import { RESERVED_SECRET_TYPES } from '../decide/protection';
 import type { Item } from '../decide/snapshot';
 import type { Client } from '../kube/client';
 import { ApiError, isGeneral } from '../kube/errors';
@@ -47,29 +46,11 @@ const STAGES = [
   [POD],
 ];
 
-function queriesFor(kind: Kind, order: ReadOrder): ListQuery<Item | undefined>[] {
+function queryFor(kind: Kind, order: ReadOrder): ListQuery<Item | undefined> {
   const { place: namespace, rules } = order;
-  const query = { kind, namespace, reduce: (object: ApiObject) => order.reduce(kind, object) };
-  if (kind === CONFIG_MAP) {
-    const paths = pathsToKeep(
-      kind,
-      rules.filter(({ kinds }) => kinds.includes(kind)),
-      rules,
-    );
-    return [{ ...query, metadataOnly: !reachesPastMetadata(paths) }];
-  }
-  if (kind !== SECRET) return [query];
-  // Metadata does not tell a Secret's type, so only a list by type can.
-  const reserved = [...RESERVED_SECRET_TYPES.keys()];
-  return [
-    { ...query, metadataOnly: true, fieldSelector: reserved.map((type) => `type!=${type}`).join() },
-    ...reserved.map((type) => ({
-      ...query,
-      metadataOnly: true,
-      fieldSelector: `type=${type}`,
-      reduce: (object: ApiObject) => order.reduce(kind, { ...object, type }),
-    })),
-  ];
+  const selecting = rules.filter(({ kinds }) => kinds.includes(kind));
+  const metadataOnly = kind === CONFIG_MAP && !reachesPastMetadata(pathsToKeep(kind, selecting, rules));
+  return { kind, namespace, metadataOnly, reduce: (object) => order.reduce(kind, object) };
 }
 
 /** A list whose failure says what was being listed. */
@@ -93,7 +74,7 @@ export async function readPlace(client: Client, order: ReadOrder): Promise<Readi
   let now = Infinity;
   for (const stage of [customKinds, ...STAGES]) {
     const kinds = stage.filter((kind) => listed.includes(kind) && !order.except?.includes(kind));
-    const queries = kinds.flatMap((kind) => queriesFor(kind, order));
+    const queries = kinds.map((kind) => queryFor(kind, order));
     for (const answer of await Promise.all(queries.map((query) => listOrExplain(client, query)))) {
       for (const item of answer.items) if (item) items.push(item);
       // The earliest time, so that whatever happened during the reading counts as just now.

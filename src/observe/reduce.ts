@@ -9,7 +9,7 @@ import { isBound, jobFactsOf, podFactsOf } from './facts';
 import { referencesOf } from './references';
 import { nudgeOf, ownSignOf, timeOf } from './signs';
 
-/** Turns an object into what a verdict needs of it. A Secret's `type` must be set where it is reserved. */
+/** Turns an object into what a verdict needs of it. */
 export type Reducer = (kind: Kind, object: ApiObject) => Item;
 
 const NO_OWNERS: readonly Owner[] = [];

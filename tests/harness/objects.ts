@@ -42,14 +42,12 @@ export function object(kind, name, options: Record<string, any> = {}) {
     ...fields
   } = options;
   const apiVersion = fields.apiVersion ?? KINDS[kind].apiVersion;
-  const references = [owner ?? []]
-    .flat()
-    .map((each) => ({
-      apiVersion: each.apiVersion,
-      kind: each.kind,
-      name: each.metadata.name,
-      uid: each.metadata.uid,
-    }));
+  const references = [owner ?? []].flat().map((each) => ({
+    apiVersion: each.apiVersion,
+    kind: each.kind,
+    name: each.metadata.name,
+    uid: each.metadata.uid,
+  }));
   const write = written && {
     manager: 'some-controller',
     operation: 'Update',
