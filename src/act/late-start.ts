@@ -1,4 +1,4 @@
-import { isWaitingPod } from '../decide/life';
+import { isActivePod, isWaitingPod } from '../decide/life';
 import type { Item, Snapshot } from '../decide/snapshot';
 import type { Reason } from '../decide/verdict';
 import type { Client } from '../kube/client';
@@ -33,8 +33,8 @@ export async function lateStartOf(job: Item, judged: Snapshot, client: Client): 
   const pods =
     labelled && known.every(({ uid }) => labelled.some((pod) => pod.uid === uid)) ? labelled : await read();
   const stirring = pods.find((pod) => {
-    const before = judged.items.find(({ uid }) => uid === pod.uid);
-    return !before || (isWaitingPod(before) && !isWaitingPod(pod));
+    const before = known.find(({ uid }) => uid === pod.uid);
+    return before ? isWaitingPod(before) && !isWaitingPod(pod) : isOwnedBy(job, pod) || isActivePod(pod);
   });
   return (
     stirring && { code: 'active-pod', message: `${labelOf(stirring)} came to life just before the delete` }

@@ -1,5 +1,5 @@
 import type { Rule } from '../config/rule';
-import { decide } from '../decide/decide';
+import { type Rehearing, rehearingOf } from '../decide/rehear';
 import { indexBy } from '../decide/relations';
 import { type Item, ownerKey } from '../decide/snapshot';
 import type { Verdict } from '../decide/verdict';
@@ -15,8 +15,8 @@ const MANY_NAMESPACES = 10;
 interface Watched {
   view: View;
   readonly steps: readonly Verdict[];
-  /** Newer verdicts that differ from the plan, by UID. */
-  reversals: Map<string, Verdict>;
+  /** None while the view is the one that the plan was made on, or is being replaced. */
+  rehear?: Rehearing;
   lost: boolean;
 }
 
@@ -24,26 +24,10 @@ function pendingIn({ steps }: Watched): Verdict[] {
   return steps.filter(({ result }) => result === 'planned');
 }
 
-/** The new reading, with the kinds that were not read again and the Jobs that this run has deleted. */
-function merge({ view, steps }: Watched, fresh: readonly Item[]): Item[] {
-  const present = new Set(fresh.map(({ uid }) => uid));
-  const vanishedJobs = steps.filter(
-    ({ item, action }) => item.job && action === 'delete' && !present.has(item.uid),
-  );
-  return [
-    ...fresh,
-    ...view.items.filter(({ kind }) => NOT_READ_AGAIN.includes(kind)),
-    ...vanishedJobs.map(({ item }) => item),
-  ];
-}
-
-function decideAgain(watched: Watched, reading: Reading, fresh: readonly Item[]): void {
-  watched.view = { ...watched.view, ...reading, items: merge(watched, fresh) };
-  const plan = new Map(watched.steps.map((step) => [step.item.uid, step]));
-  const differing = decide(watched.view, plan).verdicts.filter(
-    ({ item, action }) => action !== plan.get(item.uid)?.action,
-  );
-  watched.reversals = new Map(differing.map((verdict) => [verdict.item.uid, verdict]));
+function adopt(watched: Watched, reading: Reading, fresh: readonly Item[]): void {
+  const items = fresh.concat(watched.view.items.filter(({ kind }) => NOT_READ_AGAIN.includes(kind)));
+  watched.view = { ...watched.view, ...reading, items };
+  watched.rehear = rehearingOf(watched.view, watched.steps);
 }
 
 /** Keeps the view behind each write young. A newer view can call a write off, and never adds one. */
@@ -63,7 +47,6 @@ export class Lookout {
       this.#watched.set(view.namespace, {
         view,
         steps: stepsIn.get(view.namespace) ?? [],
-        reversals: new Map(),
         lost: false,
       });
     }
@@ -89,8 +72,10 @@ export class Lookout {
     this.#of(namespace).lost = true;
   }
 
-  reversalOf({ item }: Verdict): Verdict | undefined {
-    return this.#of(item.namespace).reversals.get(item.uid);
+  /** The verdict on a newer view, if it differs from the plan. */
+  reversalOf(step: Verdict): Verdict | undefined {
+    const verdict = this.#of(step.item.namespace).rehear?.(step);
+    return verdict?.action === step.action ? undefined : verdict;
   }
 
   viewOf(namespace: string): View {
@@ -115,6 +100,8 @@ export class Lookout {
       : [];
     const together = busy.length >= MANY_NAMESPACES;
     const covered = together ? busy : [stale];
+    // Its indexes would otherwise be in memory beside the new ones.
+    stale.rehear = undefined;
     // Owners first, so that slow lookups do not age the lists.
     await Promise.all(covered.map((watched) => this.#updateOwners(watched)));
     const earlier = (together ? [...this.#watched.values()] : covered).flatMap(({ view }) => view.items);
@@ -126,7 +113,7 @@ export class Lookout {
     const itemsIn = indexBy(reading?.items ?? [], ({ namespace }) => [namespace]);
     for (const watched of covered) {
       const { namespace } = watched.view;
-      if (reading) decideAgain(watched, reading, itemsIn.get(namespace) ?? []);
+      if (reading) adopt(watched, reading, itemsIn.get(namespace) ?? []);
       else this.giveUp(namespace);
     }
   }

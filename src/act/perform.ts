@@ -45,15 +45,15 @@ async function confirm(step: Verdict, stage: Stage): Promise<void> {
   const { namespace } = step.item;
   do {
     if (!(await lookout.refresh(namespace))) throw new CalledOff('its namespace could not be read again');
-    const reversal = lookout.reversalOf(step);
-    if (reversal)
-      throw new CalledOff(
-        'another rule now applies',
-        reversal.action === 'keep' ? reversal.reasons : undefined,
-      );
     if (step.action === 'delete' && step.reasons[0].code === 'never-started')
       await checkLateStart(step, stage);
-  } while (!lookout.isFresh(namespace) || lookout.reversalOf(step));
+  } while (!lookout.isFresh(namespace));
+  const reversal = lookout.reversalOf(step);
+  if (reversal)
+    throw new CalledOff(
+      'another rule now applies',
+      reversal.action === 'keep' ? reversal.reasons : undefined,
+    );
 }
 
 async function write(

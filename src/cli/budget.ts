@@ -1,17 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import type { Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
-import { memoryShortage } from '../observe/memory';
+import { watchMemory } from '../observe/memory';
 import { durationOf } from '../text/phrases';
 
 const GRACE_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const OBJECTS_BETWEEN_CHECKS = 256;
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
 export interface Budget extends Signals {
-  /** Counts one more object that is kept in memory. */
-  spendMemory(): void;
+  /** Takes note of an object that was read, and of whether it adds to what is held in memory. */
+  countObject(added: boolean): void;
 }
 
 export function startBudget(timeoutSeconds: number): Budget {
@@ -34,11 +33,5 @@ export function startBudget(timeoutSeconds: number): Budget {
     });
   }
 
-  let objects = 0;
-  const spendMemory = (): void => {
-    const shortage =
-      ++objects % OBJECTS_BETWEEN_CHECKS === 0 && !stop.signal.aborted && memoryShortage(objects);
-    if (shortage) cutShort(shortage);
-  };
-  return { stop: stop.signal, abandon: abandon.signal, spendMemory };
+  return { stop: stop.signal, abandon: abandon.signal, countObject: watchMemory(cutShort) };
 }

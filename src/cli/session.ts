@@ -24,9 +24,9 @@ export async function openSource({ settings, report: { notes }, terminal }: Sess
   const budget = startBudget(settings.timeout);
   if (from !== undefined) return openDump(from, scope, notes, budget.stop);
   const client = new Client(findTarget(settings, process.env), budget, `sweeper/${VERSION}`);
-  const onObject = (firstReading: boolean): void => {
-    budget.spendMemory();
-    if (firstReading) terminal.advance();
+  const onObject = (added: boolean): void => {
+    budget.countObject(added);
+    terminal.advance('Reading');
   };
   return new Cluster(client, { scope, concurrency, notes, onObject });
 }

@@ -37,7 +37,7 @@ export async function sweep(source: Source, { settings, report, terminal }: Sess
   terminal.begin('Sweeping', steps.length);
   const stage = { client: cluster.client, access, notes, lookout: new Lookout(views, steps, rules, cluster) };
   const onOutcome = (step: Verdict): void => {
-    terminal.advance();
+    terminal.advance('Sweeping');
     if (step.result !== 'skipped') terminal.log(describeOutcome(step));
   };
   await act(steps, stage, { concurrency: settings.concurrency, onOutcome });

@@ -25,8 +25,8 @@ export interface ClusterOptions {
   scope: Scope;
   concurrency: number;
   notes: Notes;
-  /** Called for each object that is added to memory, and told whether this is the first reading. */
-  onObject(firstReading: boolean): void;
+  /** Called for each object that is read, and told whether it is one more to hold in memory. */
+  onObject(added: boolean): void;
 }
 
 /** They neither run nor use anything, and a change to one fails the preconditions of its own delete. */
@@ -100,11 +100,10 @@ export class Cluster implements Source {
     const reducer = createReducer(rules);
     const reduce = (kind: Kind, object: ApiObject): Item | undefined => {
       const { namespace = '', uid, resourceVersion } = object.metadata;
-      if (!isInScope(this.scope, namespace)) return undefined;
-      const earlier = known?.get(uid);
-      if (earlier && earlier.resourceVersion === resourceVersion) return earlier;
-      if (!earlier) this.options.onObject(!known);
-      return reducer(kind, object);
+      const [wanted, earlier] = [isInScope(this.scope, namespace), known?.get(uid)];
+      this.options.onObject(wanted && !earlier);
+      if (!wanted) return undefined;
+      return earlier && earlier.resourceVersion === resourceVersion ? earlier : reducer(kind, object);
     };
     try {
       return await readPlace(this.client, { place, rules, reduce, except: known && NOT_READ_AGAIN });

@@ -1,11 +1,25 @@
 import { readFileSync } from 'node:fs';
-import { getHeapStatistics } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { formatCount } from '../text/phrases';
 
 const MIB = 1024 * 1024;
 /** What deciding and reporting add for each object that was read. */
 const BYTES_TO_JUDGE = 250;
 const USABLE_SHARE = 0.85;
+const OBJECTS_BETWEEN_CHECKS = 128;
+/** Buffers that were read from the network and are dead. V8 would let tens of megabytes gather. */
+const MAX_DEAD_BUFFERS = 3 * MIB;
+
+const CONTAINER_LIMIT = process.constrainedMemory() || Infinity;
+
+let fullCollection: (() => void) | undefined;
+
+function collectGarbage(): void {
+  if (!fullCollection) setFlagsFromString('--expose-gc');
+  fullCollection ??= runInNewContext('gc') as () => void;
+  fullCollection();
+}
 
 /** What the kernel cannot reclaim. The resident size would also count Node's own binary. */
 function anonymousMemory(): number {
@@ -24,7 +38,7 @@ function heapLimit(): number {
 }
 
 /** Says so, with the cure, if the objects read so far leave no room to judge them. */
-export function memoryShortage(objectsHeld: number): string | undefined {
+function memoryShortage(objectsHeld: number): string | undefined {
   const limits = [
     {
       limit: heapLimit(),
@@ -32,7 +46,7 @@ export function memoryShortage(objectsHeld: number): string | undefined {
       name: "Node's heap limit (--max-old-space-size)",
     },
     {
-      limit: process.constrainedMemory() || Infinity,
+      limit: CONTAINER_LIMIT,
       used: anonymousMemory(),
       name: "the container's memory limit",
     },
@@ -41,4 +55,24 @@ export function memoryShortage(objectsHeld: number): string | undefined {
   if (!short) return undefined;
   const size = `${Math.round(short.limit / MIB)} MiB of memory (stopped at ${formatCount(objectsHeld)} objects)`;
   return `the cluster is too large for ${size}: split the run by namespace, or raise ${short.name}`;
+}
+
+/**
+ * Gives a function to call for each object that is read, saying whether it adds to what is held. It keeps the
+ * garbage small, and calls `onShortage` before the kernel or V8 would end the process without a word.
+ */
+export function watchMemory(onShortage: (message: string) => void): (added: boolean) => void {
+  let [seen, held, liveBuffers, short] = [0, 0, getHeapStatistics().external_memory, false];
+  return (added) => {
+    if (added) held++;
+    if (++seen % OBJECTS_BETWEEN_CHECKS !== 0 || short) return;
+    const buffers = getHeapStatistics().external_memory;
+    liveBuffers = Math.min(liveBuffers, buffers);
+    if (buffers - liveBuffers < MAX_DEAD_BUFFERS && !memoryShortage(held)) return;
+    collectGarbage();
+    liveBuffers = getHeapStatistics().external_memory;
+    const shortage = memoryShortage(held);
+    short = shortage !== undefined;
+    if (shortage) onShortage(shortage);
+  };
 }

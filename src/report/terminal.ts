@@ -12,6 +12,8 @@ const BAR_WIDTH = 20;
 const ERASE_LINE = '\r\u001b[2K';
 const NOTES_SHOWN = 100;
 
+type Work = 'Reading' | 'Sweeping';
+
 function flush(stream: NodeJS.WriteStream, text: string): Promise<Error | null | undefined> {
   return new Promise((resolve) => stream.write(text, resolve));
 }
@@ -28,7 +30,7 @@ export class Terminal {
   readonly layout: Layout;
   readonly #logLayout: Layout;
   readonly #animated: boolean;
-  #work?: { label: string; total?: number; done: number; since: number; drawnAt: number };
+  #work?: { label: Work; total?: number; done: number; since: number; drawnAt: number };
   #bar = '';
 
   constructor(
@@ -44,14 +46,15 @@ export class Terminal {
   }
 
   /** Starts a stretch of work. Without a total there is a count and no bar. */
-  begin(label: string, total?: number): void {
+  begin(label: Work, total?: number): void {
     this.end();
     if (this.#animated) this.#work = { label, total, done: 0, since: performance.now(), drawnAt: 0 };
   }
 
-  advance(): void {
+  /** Counts one more, if this is the work at hand. */
+  advance(label: Work): void {
     const work = this.#work;
-    if (!work) return;
+    if (work?.label !== label) return;
     work.done++;
     const now = performance.now();
     if (now - work.since < QUIET_MS || now - work.drawnAt < REDRAW_MS) return;
