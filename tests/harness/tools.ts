@@ -15,6 +15,8 @@ const SOURCES = {
   helm: { conda: 'kubernetes-helm' },
   promtool: { conda: 'prometheus' },
   actionlint: { conda: 'actionlint' },
+  openssl: { conda: 'openssl' },
+  jq: { conda: 'jq' },
   pushgateway: { debian: 'prometheus-pushgateway' },
 };
 

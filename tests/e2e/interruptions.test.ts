@@ -1,0 +1,117 @@
+import { expect, test } from '@jest/globals';
+import { sharedCluster } from '../harness/cluster';
+import { claim, job, labelsOf, pod, secret, times } from '../harness/objects';
+import { play } from '../harness/scene';
+import { fatesOf, startSweeper, sweeper } from '../harness/sweeper';
+
+const cluster = sharedCluster();
+const objects = [
+  secret('job-1', { age: '9h' }),
+  secret('job-2', { age: '8h' }),
+  secret('job-3', { age: '7h' }),
+];
+const args = '--prefix job- --concurrency 1';
+
+test.each(['SIGTERM', 'SIGINT'])(
+  'on %s the write in flight ends, none starts, and the report is printed',
+  async (signal) => {
+    const faults = ({ process }) => [
+      { match: /^DELETE .*job-2$/, first: () => process().kill(signal), delayMs: 1000 },
+    ];
+    const { code, report, deleted } = await play({ objects, args, faults });
+    expect({ code, deleted, errors: report.errors }).toEqual({
+      code: 1,
+      deleted: ['Secret/job-1', 'Secret/job-2'],
+      errors: [expect.stringContaining(signal)],
+    });
+    expect(fatesOf(report)).toEqual({
+      'Secret/job-1': 'delete done',
+      'Secret/job-2': 'delete done',
+      'Secret/job-3': 'delete skipped',
+    });
+  },
+);
+
+test('a write that hangs after a signal is given up, and reported as uncertain', async () => {
+  const faults = ({ process }) => [{ match: /^DELETE/, first: () => process().kill('SIGTERM'), hang: true }];
+  const { code, report } = await play({ objects, args, faults });
+  expect(code).toBe(1);
+  expect(report.objects[0]).toMatchObject({
+    name: 'job-1',
+    result: 'failed',
+    note: expect.stringContaining('may have happened'),
+  });
+});
+
+test.each([
+  { name: 'a read that hangs', fault: { match: /pods\?/, hang: true } },
+  {
+    name: 'a long Retry-After',
+    fault: { match: /^DELETE/, status: 429, headers: { 'Retry-After': '3600' } },
+  },
+])('the time budget ends $name', async ({ fault }) => {
+  const { code, report, deleted } = await play({ objects, args: `${args} --timeout 8s`, faults: [fault] });
+  expect({ code, deleted }).toEqual({ code: 1, deleted: [] });
+  expect(report.errors).toContainEqual(expect.stringContaining('the time budget of 8s ran out'));
+});
+
+test('a run that is killed leaves its trail, and the next ends where an undisturbed one does', async () => {
+  const running = job('job-live', { status: { active: 1 } });
+  const dead = times(20, (id) => [
+    job(`job-${id}`, { completed: '2h' }),
+    secret(`job-${id}-token`),
+    claim(`job-${id}-cache`),
+  ]);
+  const all = [...dead, running, pod('worker', { owner: running }), secret('job-live-token')];
+  const killed = await play({
+    objects: all,
+    args,
+    faults: ({ process }) => [
+      { match: /^DELETE/, after: 10, first: () => process().kill('SIGKILL'), hang: true },
+    ],
+  });
+  const trail = [...killed.stderr.matchAll(/^deleted (\S+)/gm)].map(([, label]) => label).sort();
+  expect([killed.signal, trail.length, trail]).toEqual(['SIGKILL', 10, killed.deleted]);
+
+  const { code } = await sweeper(`run ${args} -n ${killed.namespace}`, { kubeconfig: cluster.kubeconfig() });
+  expect([code, await cluster.deletedOf(all, killed.namespace)]).toEqual([0, labelsOf(dead)]);
+});
+
+test.each([['stdout'], ['stdout', 'stderr']].map((closed) => ({ closed })))(
+  'a run whose $closed is closed still finishes',
+  async ({ closed }) => {
+    const namespace = await cluster.namespace(objects);
+    const { child, ended } = startSweeper(`run ${args} -v`, {
+      kubeconfig: cluster.kubeconfig({ namespace }),
+    });
+    for (const stream of closed) child[stream].destroy();
+    const { code, stderr } = await ended;
+    expect([code, await cluster.deletedOf(objects, namespace)]).toEqual([0, labelsOf(objects)]);
+    expect(stderr).not.toMatch(/error|EPIPE/);
+  },
+);
+
+test('a cluster that is too large for the heap stops the run with the cure', async () => {
+  const config = cluster.file({
+    version: 1,
+    rules: [{ prefix: 'job-', when: 'size(object.metadata.annotations) > 0' }],
+  });
+  const annotationsOf = (id) =>
+    Object.fromEntries(
+      times(40, (index) => ({ index })).map(({ index }) => [
+        `note-${index}`,
+        `${id} ${index} `.padEnd(500, 'x'),
+      ]),
+    );
+  const large = times(1500, (id) => secret(`job-${id}`, { annotations: annotationsOf(id) }));
+  const { code, report, deleted, namespace } = await play({
+    objects: large,
+    args: `--config ${config}`,
+    env: { NODE_OPTIONS: '--max-old-space-size=32' },
+  });
+  await cluster.call('DELETE', `/api/v1/namespaces/${namespace}/secrets`);
+  expect({ code, deleted }).toEqual({ code: 1, deleted: [] });
+  expect(report.errors).toEqual([
+    expect.stringMatching(/too large for 32 MiB .* split the run by namespace, or raise/),
+  ]);
+});

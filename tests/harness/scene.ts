@@ -1,0 +1,47 @@
+import { sharedCluster } from './cluster';
+import { type Fault, startFaultProxy } from './fault-proxy';
+import { SECRET_BASE64 } from './objects';
+import { startSweeper } from './sweeper';
+
+interface Scene {
+  objects?: any[];
+  /** After `sweeper run`. `$NS` is the scene's namespace. */
+  args?: string;
+  /** A function is given the namespace, and a way to reach the running process. */
+  faults?: Fault[] | ((scene: { namespace: string; process: () => any }) => Fault[]);
+  /** Runs as a user who has only these permissions in the namespace. */
+  role?: Record<string, string>;
+  env?: Record<string, string>;
+  cluster?: ReturnType<typeof sharedCluster>;
+}
+
+/** Runs the built CLI once over a new namespace with these objects, through a proxy that records and injects faults. */
+export async function play({
+  objects = [],
+  args = '--prefix job-',
+  faults = [],
+  role,
+  env,
+  cluster = sharedCluster(),
+}: Scene) {
+  const namespace = await cluster.namespace(objects);
+  if (role) await cluster.grant(namespace, role);
+  const proxy = await startFaultProxy(
+    cluster,
+    typeof faults === 'function' ? faults({ namespace, process: () => running.child }) : faults,
+  );
+  const user = { token: cluster.address.tokens[role ? 'limited' : 'admin'] };
+  const kubeconfig = cluster.kubeconfig({ namespace, user, cluster: { server: proxy.url } });
+  const running = startSweeper(`run ${args.replaceAll('$NS', namespace)} -o json`, { kubeconfig, env });
+  const result = await running.ended.finally(() => proxy.close());
+  if (proxy.unmet().length > 0)
+    throw new Error(`No request met ${proxy.unmet().join(', ')}:\n${result.stderr}`);
+  if (proxy.traffic.some(({ answer }) => answer.includes(SECRET_BASE64)))
+    throw new Error("A Secret's data was downloaded");
+  return { ...result, namespace, proxy, deleted: await cluster.deletedOf(objects, namespace) };
+}
+
+/** The names in a proxy's DELETE requests, in their order. */
+export function deleteOrder(proxy) {
+  return proxy.requests(/^DELETE/).map((request) => request.split('/').pop());
+}
