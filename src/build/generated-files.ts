@@ -1,3 +1,5 @@
+import { durationFacts, flagFacts, kindFacts, ruleFacts } from './chart-facts';
+import { chartValuesSchema } from './chart-schema';
 import { reportJsonSchema, rulesFileSchema } from './schemas';
 
 /** Every file that is derived from the source, by its path. A test checks that they are current. */
@@ -5,6 +7,11 @@ export function generatedFiles(): Record<string, string> {
   const files = {
     'docs/rules.schema.json': rulesFileSchema(),
     'docs/report.schema.json': reportJsonSchema(),
+    'chart/values.schema.json': chartValuesSchema(),
+    'chart/generated/durations.json': durationFacts(),
+    'chart/generated/flags.json': flagFacts(),
+    'chart/generated/kinds.json': kindFacts(),
+    'chart/generated/rules.json': ruleFacts(),
   };
   return Object.fromEntries(
     Object.entries(files).map(([path, content]) => [path, `${JSON.stringify(content, null, 2)}\n`]),

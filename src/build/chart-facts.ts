@@ -1,0 +1,73 @@
+import { parse } from 'yaml';
+import { RULE_DEFAULTS, SELF_EVIDENT_KINDS } from '../config/build-rules';
+import { LONGEST_DAYS, UNITS } from '../config/duration';
+import { FLAG_GROUPS, flagName, type FlagKey, FLAGS, type Flag, variableName } from '../config/flags';
+import { ALSO_READ, VERB_OF } from '../config/needs';
+import { KNOWN_KINDS, PRESET_NAMES, presetText } from '../config/presets';
+import { type Kind, namesOf, resourceOf } from '../kube/kinds';
+import { durationOf } from '../text/phrases';
+
+/** What the chart's templates must know to check rules and grant permissions as the CLI does. */
+
+export function ruleFacts(): object {
+  const rulesOf = (text: string): unknown => (parse(text) as { rules: unknown }).rules;
+  return {
+    defaults: { ...RULE_DEFAULTS, minAge: durationOf(RULE_DEFAULTS.minAge) },
+    presets: Object.fromEntries(PRESET_NAMES.map((name) => [name, rulesOf(presetText(name))])),
+  };
+}
+
+export function durationFacts(): object {
+  return { secondsByUnit: Object.fromEntries(UNITS), longestDays: LONGEST_DAYS };
+}
+
+/** Each name, alone and before every leading part of `group` and `version.group`. */
+function spellingsOf(kind: Kind): string[] {
+  const group = kind.group.split('.').filter(Boolean);
+  const qualifiers = [group, [kind.version, ...group]].flatMap((parts) =>
+    parts.map((_, last) => parts.slice(0, last + 1).join('.')),
+  );
+  return namesOf(kind).flatMap((name) => [name, ...qualifiers.map((qualifier) => `${name}.${qualifier}`)]);
+}
+
+export function kindFacts(): object {
+  return {
+    selfEvident: SELF_EVIDENT_KINDS.map(resourceOf),
+    alsoRead: Object.fromEntries(
+      Object.entries(ALSO_READ).map(([when, kinds]) => [when, kinds.map(resourceOf)]),
+    ),
+    verbByAction: VERB_OF,
+    resourceBySpelling: Object.fromEntries(
+      KNOWN_KINDS.flatMap((kind) => spellingsOf(kind).map((spelling) => [spelling, resourceOf(kind)])),
+    ),
+  };
+}
+
+const RULE_FLAGS = Object.keys({
+  ...FLAG_GROUPS['What to sweep:'],
+  ...FLAG_GROUPS['When it counts as dead:'],
+});
+
+/** Set behind the chart's back, these would part the run from its permissions, its checks or its test. */
+const VALUE_BY_FLAG: Partial<Record<FlagKey, string>> = {
+  ...Object.fromEntries(RULE_FLAGS.map((key) => [key, 'rules'])),
+  namespace: 'namespaces',
+  allNamespaces: 'allNamespaces',
+  excludeNamespace: 'excludeNamespaces',
+  dryRun: 'dryRun',
+  maxDeletes: 'maxDeletes',
+  timeout: 'activeDeadlineSeconds',
+  events: 'events',
+  pushgateway: 'pushgateway.url',
+  webhook: 'webhook.secretName',
+};
+
+/** The value that stands for each flag and variable that the chart sets itself. */
+export function flagFacts(): object {
+  return Object.fromEntries(
+    Object.entries(VALUE_BY_FLAG).flatMap(([key, value]) => {
+      const { short }: Flag = FLAGS[key as FlagKey];
+      return [flagName(key), variableName(key), ...(short ? [`-${short}`] : [])].map((name) => [name, value]);
+    }),
+  );
+}
