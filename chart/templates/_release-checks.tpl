@@ -1,0 +1,66 @@
+{{/* Values that contradict each other, or would install a release that cannot work. One problem a line. */}}
+{{- define "sweeper.releaseProblems" -}}
+  {{- if and .Values.allNamespaces .Values.namespaces }}
+    allNamespaces: contradicts namespaces: keep one of the two
+  {{- end }}
+  {{- if not (or .Values.allNamespaces (include "sweeper.namespaces" . | fromJsonArray)) }}
+    excludeNamespaces: every namespace to sweep is excluded: name another, or drop the exclusion
+  {{- end }}
+  {{- if not (or .Values.serviceAccount.create .Values.serviceAccount.name) }}
+    serviceAccount.name: is needed when serviceAccount.create is false: name an account that only sweeper uses
+  {{- end }}
+  {{- if regexMatch ":[^/]*$" .Values.image.repository }}
+    image.repository: ends in a tag: move that to image.tag
+  {{- end }}
+  {{- if regexMatch "/metrics/job(@base64)?/" (.Values.pushgateway.url | default "") }}
+    pushgateway.url: names a group: leave out /metrics/job/…, since the chart gives each release its own
+  {{- end }}
+  {{- if and .Values.prometheusRule.enabled (not .Values.pushgateway.url) }}
+    prometheusRule.enabled: the alerts would have no metrics: set pushgateway.url
+  {{- end }}
+  {{- if eq (toString .Values.enabled) "false" }}
+    enabled: only works as the condition of a parent chart's dependency: to stop sweeping, set suspend
+  {{- end }}
+  {{ include "sweeper.durationProblems" (list . "prometheusRule.successWithin" .Values.prometheusRule.successWithin) }}
+  {{ include "sweeper.extraProblems" . }}
+  {{ if .Values.rbac.create }}{{ include "sweeper.grantProblems" . }}{{ end }}
+{{- end -}}
+
+{{/* Only a flag's name is repeated, since its value may be a credential. */}}
+{{- define "sweeper.extraProblems" -}}
+  {{- $valueOf := .Files.Get "generated/flags.json" | fromJson -}}
+  {{- range .Values.extraArgs -}}
+    {{- $flag := regexReplaceAll "^-v+" . "-" | regexFind "^(--[^= ]+|-.)" -}}
+    {{- with get $valueOf $flag }}
+      extraArgs: {{ $flag }} is the chart's to set: use the value {{ . }}
+    {{- end }}
+  {{- end }}
+  {{- range $variable := .Values.extraEnv -}}
+    {{- with get $valueOf $variable.name }}
+      extraEnv: {{ $variable.name }} is the chart's to set: use the value {{ . }}
+    {{- end }}
+  {{- end }}
+{{- end -}}
+
+{{/*
+Only a cluster can resolve a kind that the chart does not know, so this looks for an extra rule that fits its spelling.
+An owner is named by its Kind, whose plural may be anything, so for `get` the API group has to do.
+*/}}
+{{- define "sweeper.grantProblems" -}}
+  {{- $known := include "sweeper.knownResources" . | fromJsonArray -}}
+  {{- range $spelling, $missing := include "sweeper.needs" . | fromJson -}}
+    {{- $parts := lower $spelling | trimSuffix "." | splitList "." -}}
+    {{- $group := regexReplaceAll `^v\d\w*(\.|$)` (rest $parts | join ".") "" -}}
+    {{- range $rule := $.Values.rbac.extraRules -}}
+      {{- $fitsGroup := or (not $group) (contains (printf " %s" $group) (printf " %s" (join " " $rule.apiGroups))) -}}
+      {{- $fitsName := regexMatch (printf `(^| )%s(y|s|es|ies)?( |$)` (first $parts | trimSuffix "y")) (join " " $rule.resources) -}}
+      {{- range $rule.verbs -}}
+        {{- if and $fitsGroup (or $fitsName (eq . "get")) }}{{ $missing = without $missing . }}{{ end -}}
+      {{- end -}}
+    {{- end -}}
+    {{- if and $missing (not (has $spelling $known)) }}
+      rbac.extraRules: the chart does not know the kind {{ $spelling }}: add a rule that grants {{ join ", " $missing }} on it
+      {{- if without $missing "get" }}, and write it as plural.group in `kinds`{{ end }}
+    {{- end }}
+  {{- end }}
+{{- end -}}

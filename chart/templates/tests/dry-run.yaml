@@ -1,0 +1,17 @@
+{{- /* No sinks, since a test is not a run, and no cap, since reaching it is a warning. */ -}}
+{{- $args := list "--dry-run" "--strict" -}}
+{{- if and .Values.events (not .Values.dryRun) }}{{ $args = append $args "--events" }}{{ end -}}
+{{- $rulesFile := .Values.dryRun | ternary "report-only.yaml" "rules.yaml" -}}
+{{- /* The pod stays after the test, for its log. */ -}}
+{{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation" -}}
+
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ printf "%s-test" (include "sweeper.fullname" .) | quote }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "sweeper.podLabels" . | nindent 4 }}
+  annotations: {{- merge $hook (.Values.podAnnotations | default dict) | toYaml | nindent 4 }}
+spec:
+  activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
+  {{- include "sweeper.podSpec" (dict "root" . "rulesFile" $rulesFile "args" $args "env" list) | nindent 2 }}

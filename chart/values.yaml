@@ -1,0 +1,87 @@
+# README.md describes every value.
+
+# The list under `rules:` in a rules file.
+rules:
+  - preset: sourcegraph
+
+# Empty means the release's namespace.
+namespaces: []
+# Needs a ClusterRole. Prefer `namespaces` where the rules read Secrets.
+allNamespaces: false
+excludeNamespaces: []
+
+# Decide and print, with no permission to write.
+dryRun: false
+events: true
+# Null is no cap, and 0 is no deletes.
+maxDeletes: null
+
+schedule: '*/30 * * * *'
+timeZone: ''
+suspend: false
+# The run's own time budget is a minute less.
+activeDeadlineSeconds: 600
+successfulJobsHistoryLimit: 3
+failedJobsHistoryLimit: 3
+
+image:
+  # README.md says how to build and push an image.
+  repository: localhost/sweeper
+  # Empty means the chart's appVersion.
+  tag: ''
+  # Wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+fullnameOverride: ''
+serviceAccount:
+  create: true
+  name: ''
+  annotations: {}
+rbac:
+  create: true
+  # For kinds and owners that the chart does not know.
+  extraRules: []
+
+pushgateway:
+  # Without /metrics/job/…: the chart adds a group of this release's own.
+  url: ''
+webhook:
+  # The URL is a credential, so it comes from a Secret in the release's namespace.
+  secretName: ''
+  secretKey: url
+prometheusRule:
+  enabled: false
+  # Keep it above the schedule's longest gap.
+  successWithin: 2h
+  labels: {}
+  alertLabels:
+    severity: warning
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+  limits:
+    memory: 128Mi
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''
+podAnnotations: {}
+podLabels: {}
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+extraArgs: []
+extraEnv: []

@@ -1,0 +1,35 @@
+# helm install sweeper ./chart -n sweeper --create-namespace -f examples/values.yaml
+# Add --set image.repository=… --set image.digest=… for your image.
+
+# Read a few runs, then take this line out.
+dryRun: true
+
+namespaces: [executors, builds]
+maxDeletes: 1000
+
+rules:
+  # For executors that give a job two hours.
+  - preset: sourcegraph
+    deadline: 2h
+    maxRuntime: 2h
+    minAge: 3h
+
+  - name: failed-widgets
+    kinds: [widgets.example.com]
+    selector: team=build
+    when: object.?status.?phase.orValue('') == 'Failed'
+    references: jobs
+
+# The chart knows the permissions for built-in kinds and for those of the presets, but not for widgets.
+rbac:
+  extraRules:
+    - apiGroups: [example.com]
+      resources: [widgets]
+      verbs: [list, delete]
+
+pushgateway:
+  url: http://pushgateway.monitoring:9091
+prometheusRule:
+  enabled: true
+webhook:
+  secretName: sweeper-webhook
