@@ -1,5 +1,5 @@
-ARG BUILD_IMAGE=docker.io/library/node:24-alpine
-ARG RUNTIME_IMAGE=docker.io/library/node:24-alpine
+ARG BUILD_IMAGE=node:24-alpine
+ARG RUNTIME_IMAGE=node:24-alpine
 
 # The bundle is plain JavaScript, so one native build serves every platform.
 FROM --platform=$BUILDPLATFORM $BUILD_IMAGE AS build

@@ -1,4 +1,5 @@
-# A tag such as v0.1.0 publishes the image and the chart to the repository owner's GitHub packages.
+# A tag such as v0.1.0 publishes the image and the chart to the OCI registry whose host is in the variable REGISTRY.
+# Unless that is GitHub's own, also set the secrets REGISTRY_USER and REGISTRY_TOKEN.
 name: Release
 
 on:
@@ -19,6 +20,8 @@ jobs:
     permissions:
       contents: read
       packages: write
+    env:
+      REGISTRY: ${{ vars.REGISTRY }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -27,6 +30,7 @@ jobs:
       - name: Check the tag, and name the packages
         id: release
         run: |
+          : "${REGISTRY:?set this repository variable to the host of a registry}"
           version=$(node -p "require('./package.json').version")
           if [ "$GITHUB_REF_NAME" != "v$version" ] || ! grep -qxF "version: $version" chart/Chart.yaml; then
             echo "::error::the tag $GITHUB_REF_NAME, package.json and chart/Chart.yaml must have one version"
@@ -34,16 +38,16 @@ jobs:
           fi
           {
             echo "version=$version"
-            echo "image=ghcr.io/$GITHUB_REPOSITORY"
-            echo "charts=oci://ghcr.io/$GITHUB_REPOSITORY_OWNER/charts"
+            echo "image=$REGISTRY/$GITHUB_REPOSITORY"
+            echo "charts=oci://$REGISTRY/$GITHUB_REPOSITORY_OWNER/charts"
           } | tr '[:upper:]' '[:lower:]' >> "$GITHUB_OUTPUT"
 
       - uses: docker/setup-buildx-action@v3
       - uses: docker/login-action@v3
         with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
+          registry: ${{ vars.REGISTRY }}
+          username: ${{ secrets.REGISTRY_USER || github.actor }}
+          password: ${{ secrets.REGISTRY_TOKEN || github.token }}
       - uses: docker/build-push-action@v6
         id: image
         with:
@@ -65,10 +69,11 @@ jobs:
           DIGEST: ${{ steps.image.outputs.digest }}
           VERSION: ${{ steps.release.outputs.version }}
           CHARTS: ${{ steps.release.outputs.charts }}
-          TOKEN: ${{ github.token }}
+          LOGIN: ${{ secrets.REGISTRY_USER || github.actor }}
+          TOKEN: ${{ secrets.REGISTRY_TOKEN || github.token }}
         run: |
           yq --inplace '.image.repository = strenv(IMAGE)' chart/values.yaml
           helm package chart
-          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          helm registry login "$REGISTRY" --username "$LOGIN" --password-stdin <<< "$TOKEN"
           helm push "sweeper-$VERSION.tgz" "$CHARTS"
           echo "helm install sweeper $CHARTS/sweeper --version $VERSION --set image.digest=$DIGEST" >> "$GITHUB_STEP_SUMMARY"

@@ -47,11 +47,14 @@ function nameOf({ item }: Verdict, { withNamespace }: RowStyle): string {
   return printable(withNamespace ? `${item.namespace}/${item.name}` : item.name);
 }
 
-/** The explanation that every row of a section shares, which then stands once in its heading. */
+/** The one reason that all of several rows share, which then stands once, in their heading. */
 export function commonExplanation(verdicts: readonly Verdict[]): string | undefined {
-  const [first] = verdicts;
-  const shared =
-    first && verdicts.every(({ reasons, note }) => reasons === first.reasons && note === first.note);
+  const [first, second] = verdicts;
+  if (!first || !second || first.reasons.length > 1) return undefined;
+  const shared = verdicts.every(
+    ({ reasons, note }) =>
+      reasons[0].message === first.reasons[0].message && reasons.length === 1 && note === first.note,
+  );
   return shared ? explanationsOf(first).join('; ') : undefined;
 }
 

@@ -4,7 +4,7 @@ import type { Verdict } from '../decide/verdict';
 import { countOf, formatCount } from '../text/phrases';
 import { printable } from '../text/printable';
 import { labelled, type Layout, wrap } from './layout';
-import { type Count, countsOf, countWhere, type Report } from './report';
+import { type Count, countsOf, type Report } from './report';
 import { commonExplanation, rowsOf, type RowStyle } from './rows';
 import {
   describeOrigin,
@@ -88,9 +88,8 @@ function* nothingSelected({ rules, scope, prefixesSeen }: Report, layout: Layout
 }
 
 function closing({ verdicts, dryRun }: Report, verbose: boolean): string {
-  const hasKept = countWhere(verdicts, ({ action }) => action === 'keep') > 0;
-  const hint = verbose ? '' : `--verbose lists every object${hasKept ? ', and why each one stays' : ''}.`;
-  return `${dryRun ? 'Dry run: nothing was written. ' : ''}${verdicts.length > 0 ? hint : ''}`.trim();
+  const hint = verbose || verdicts.length === 0 ? '' : '--verbose lists every object and its reasons.';
+  return `${dryRun ? 'Dry run: nothing was written. ' : ''}${hint}`.trim();
 }
 
 /** The report for people, line by line. A run that read nothing has no table, only its errors. */

@@ -50,7 +50,11 @@ describe('a release', () => {
   );
   async function release(tag) {
     const outputs = cluster.file('');
-    const repository = { GITHUB_REPOSITORY: 'Acme/Sweeper', GITHUB_REPOSITORY_OWNER: 'Acme' };
+    const repository = {
+      REGISTRY: 'registry.invalid',
+      GITHUB_REPOSITORY: 'Acme/Sweeper',
+      GITHUB_REPOSITORY_OWNER: 'Acme',
+    };
     const { code } = await runScript(run, { ...repository, GITHUB_REF_NAME: tag, GITHUB_OUTPUT: outputs });
     return { code, outputs: readFileSync(outputs, 'utf8') };
   }
@@ -58,7 +62,7 @@ describe('a release', () => {
   test('names its packages in lower case, as registries demand', async () => {
     expect(await release(`v${version}`)).toEqual({
       code: 0,
-      outputs: `version=${version}\nimage=ghcr.io/acme/sweeper\ncharts=oci://ghcr.io/acme/charts\n`,
+      outputs: `version=${version}\nimage=registry.invalid/acme/sweeper\ncharts=oci://registry.invalid/acme/charts\n`,
     });
   });
 

@@ -6,14 +6,14 @@ import { delimiter, join } from 'node:path';
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sweeper-tools');
 const KUBERNETES = { conda: 'kubernetes-server=1.34' };
 
-/** Where each program comes from if it is not installed. conda-forge has no Pushgateway. */
+/** Where each program comes from if it is not installed. conda-forge has no Pushgateway and no promtool. */
 const SOURCES = {
   etcd: { conda: 'etcd' },
   'kube-apiserver': KUBERNETES,
   'kube-controller-manager': KUBERNETES,
   kubectl: { conda: 'kubernetes-client=1.34' },
   helm: { conda: 'kubernetes-helm' },
-  promtool: { conda: 'prometheus' },
+  promtool: { debian: 'promtool' },
   actionlint: { conda: 'actionlint' },
   openssl: { conda: 'openssl' },
   jq: { conda: 'jq' },
@@ -65,7 +65,9 @@ function installFromDebian(name, folder) {
     'APT::Sandbox::User=root',
   ];
   run('apt-get', [...options, 'update']);
-  run('apt-get', [...options, 'download', name], folder);
+  // Up to Debian 12, promtool is part of the package `prometheus`.
+  const known = execFileSync('apt-cache', [...options, 'search', '--names-only', `^${name}$`]).length > 0;
+  run('apt-get', [...options, 'download', known ? name : 'prometheus'], folder);
   run('dpkg', ['--extract', readdirSync(folder).find((file) => file.endsWith('.deb')), '.'], folder);
   rmSync(lists, { recursive: true });
 }

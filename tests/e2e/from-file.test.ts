@@ -1,0 +1,128 @@
+import { truncateSync } from 'node:fs';
+import { describe, expect, test } from '@jest/globals';
+import { stringify } from 'yaml';
+import { sharedCluster } from '../harness/cluster';
+import { INCIDENTS } from '../harness/incidents';
+import { KINDS } from '../harness/kinds';
+import { labelsOf, object, pod, SECRET_BASE64, secret } from '../harness/objects';
+import { mustRun } from '../harness/processes';
+import { fatesOf, sweeper, withAction } from '../harness/sweeper';
+import { findTool } from '../harness/tools';
+
+const cluster = sharedCluster();
+const judge = (input, flags = '--prefix job-') => sweeper(`run --from - ${flags} -o json`, { input });
+const inCi = (each) => ({ ...each, metadata: { namespace: 'ci', ...each.metadata } });
+const used = secret('job-used');
+const objects = [secret('job-1'), used, pod('app', { uses: used })].map(inCi);
+const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
+
+test.each(Object.keys(INCIDENTS))(
+  "kubectl's own output gives the verdicts of the cluster for %s",
+  async (preset) => {
+    const { all, delete: dead } = INCIDENTS[preset];
+    const kubeconfig = cluster.kubeconfig({ namespace: await cluster.namespace(all) });
+    const kinds = [...new Set(all.map(({ kind }) => KINDS[kind].plural))].join();
+    const live = (await sweeper(`run --preset ${preset} --dry-run -o json`, { kubeconfig })).report;
+    for (const format of ['yaml', 'json']) {
+      const flags = [
+        '--kubeconfig',
+        kubeconfig,
+        '--cache-dir',
+        cluster.address.folder,
+        '-o',
+        format,
+        '--show-managed-fields',
+      ];
+      const { code, report } = await judge(
+        await mustRun(findTool('kubectl'), ['get', kinds, ...flags]),
+        `--preset ${preset}`,
+      );
+      expect([code, report.dryRun, withAction(report, 'delete')]).toEqual([0, true, labelsOf(dead)]);
+      const essence = ({ objects: rows }) =>
+        rows.map(({ name, action, fields }) => ({ name, action, fields }));
+      expect(essence(report)).toEqual(essence(live));
+    }
+  },
+);
+
+const asPowerShell = (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+
+test.each([
+  { form: 'several YAML documents', text: objects.map((each) => `---\n${stringify(each)}`).join('') },
+  {
+    form: 'JSON answers one after another',
+    text: objects.map((each) => `${JSON.stringify(list([each]), null, 4)}\n`).join(''),
+  },
+  { form: 'YAML from PowerShell', text: asPowerShell(stringify(list(objects))) },
+  { form: 'JSON from PowerShell', text: asPowerShell(JSON.stringify(list(objects), null, 4)) },
+  { form: 'UTF-8 with a byte order mark', text: `\ufeff${JSON.stringify(list(objects))}` },
+  { form: 'a list that has each object twice', text: JSON.stringify(list([...objects, ...objects])) },
+])('it reads $form', async ({ text }) => {
+  const { report } = await sweeper(`run --from ${cluster.file(text)} --prefix job- -o json`);
+  expect([report.summary.read, report.warnings, fatesOf(report)]).toEqual([
+    3,
+    [],
+    { 'Secret/job-1': 'delete planned', 'Secret/job-used': 'keep in-use' },
+  ]);
+});
+
+describe('what the file lacks is a warning', () => {
+  test('pods', async () => {
+    expect((await judge(JSON.stringify(objects[0]))).report.warnings).toEqual([
+      expect.stringContaining('has no pods'),
+    ]);
+  });
+
+  test('an owner, which then keeps its object', async () => {
+    const { report } = await judge(
+      JSON.stringify(list([inCi(secret('job-1', { owner: object('Job', 'job-0') })), inCi(pod('app'))])),
+    );
+    expect([report.exitCode, report.warnings, fatesOf(report)]).toEqual([
+      0,
+      [expect.stringContaining('Job')],
+      { 'Secret/job-1': 'keep owner-unknown' },
+    ]);
+  });
+
+  test('a named namespace', async () => {
+    const { report } = await judge(JSON.stringify(list(objects)), '--prefix job- -n staging');
+    expect([report.objects, report.warnings]).toEqual([[], [expect.stringContaining('staging')]]);
+  });
+});
+
+const aliasBomb = [
+  'a0: &a0 [x, x]',
+  ...Array.from({ length: 40 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`),
+].join('\n');
+
+test.each([
+  { input: 'nothing', text: '', says: 'it is empty' },
+  { input: "kubectl's table", text: 'NAME TYPE\njob-1 Opaque\n', says: 'lacks the kind, name or uid' },
+  {
+    input: 'broken YAML',
+    text: `kind: Secret\ndata:\n  token: ${SECRET_BASE64}: [\n`,
+    says: 'not valid YAML or JSON at line 3',
+  },
+  {
+    input: 'JSON that is cut short',
+    text: JSON.stringify(list(objects)).slice(0, -20),
+    says: 'not valid YAML or JSON',
+  },
+  {
+    input: 'a pod of the wrong shape',
+    text: JSON.stringify({ ...objects[2], spec: { containers: 7 } }),
+    says: 'is not shaped as its kind is',
+  },
+  { input: 'an alias bomb', text: aliasBomb, says: 'aliases grow too large' },
+])('it refuses $input without quoting it', async ({ text, says }) => {
+  expect((await judge(text)).report).toMatchObject({ exitCode: 2, errors: [expect.stringContaining(says)] });
+});
+
+test('it refuses a file past the limit', async () => {
+  const path = cluster.file('');
+  truncateSync(path, 65 * 1024 * 1024);
+  expect(await sweeper(`run --from ${path}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('larger than the limit of 64 MiB'),
+  });
+});
