@@ -16,7 +16,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 /** Without what `npm test` sets, as in a user's shell. */
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(
+  Object.entries({ ...process.env, PATH: process.env.PATH.replace(/[^:]*node_modules[^:]*:/g, '') }).filter(
     ([name]) => !/^(npm_(?!config_(registry|cache|userconfig)$)|INIT_CWD$)/.test(name),
   ),
 );
