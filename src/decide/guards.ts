@@ -2,7 +2,7 @@ import type { Rule } from '../config/rule';
 import { CLAIM, isSpelled } from '../kube/kinds';
 import { agoOf, durationOf, labelOf, someOf } from '../text/phrases';
 import { keptBelow, stillNeeds } from './cascade';
-import { suspensionOf } from './ending';
+import { endingOf, suspensionOf } from './ending';
 import type { Hearing } from './hearing';
 import { activityOf, isWaitingPod, lastSignOf, NO_POD } from './life';
 import { isJobAccessory } from './relations';
@@ -41,9 +41,10 @@ function unfinished({ ending }: Hearing): string | undefined {
 
 function groupActive({ item, rule, now, relations, ending }: Hearing): string | undefined {
   if (!item.job || !ending) return undefined;
-  // Jobs that all never started must not keep each other for ever.
-  const isWrittenOff = ending.code === 'never-started' ? isWaitingPod : NO_POD;
   const stateOf = (other: Item): string | undefined => {
+    // Jobs that all never started must not keep each other for ever.
+    const alike = ending.code === 'never-started' && endingOf(other, rule, relations)?.code === ending.code;
+    const isWrittenOff = alike ? isWaitingPod : NO_POD;
     if (activityOf(other, relations, isWrittenOff)) return 'active';
     if (ending.code === 'finished' && !other.job?.outcome) return 'unfinished';
     return now - lastSignOf(other, relations, isWrittenOff).at > rule.minAge ? undefined : 'young';
