@@ -2,7 +2,7 @@ import { JOB, POD } from '../kube/kinds';
 import { labelOf } from '../text/phrases';
 import type { Hearing } from './hearing';
 import { isActivePod } from './life';
-import type { Relations } from './relations';
+import { hasOneOwner, type Relations } from './relations';
 import type { Item } from './snapshot';
 
 /** Whether a user of an object will still need it after this run. */
@@ -64,7 +64,7 @@ export function keptBelow(hearing: Hearing): string | undefined {
   if (!aboveKept.has(item)) return undefined;
   let falling: Set<Item> | undefined;
   const fallsAlong = (other: Item): boolean =>
-    (falling ??= withDescendants(item, relations, () => true)).has(other);
+    (falling ??= withDescendants(item, relations, hasOneOwner)).has(other);
   for (const parent of withDescendants(item, relations, (child) => aboveKept.has(child))) {
     for (const child of relations.childrenOf(parent)) {
       const why = child !== item && whyKept(child, parent, hearing, fallsAlong);

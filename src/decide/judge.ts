@@ -4,7 +4,7 @@ import { fieldsOf, fieldText } from './fields';
 import { GUARDS, requiredIdle } from './guards';
 import type { Hearing } from './hearing';
 import { isWaitingPod, lastSignOf } from './life';
-import type { Relations } from './relations';
+import { hasOneOwner, type Relations } from './relations';
 import type { Item } from './snapshot';
 import type { Reason, Reasons, Verdict } from './verdict';
 
@@ -36,7 +36,7 @@ function openHearing(item: Item, { rule, unmet }: Choice, court: Court, after: S
   const neverStarted = (owner: Item): boolean =>
     (owner === item ? ending?.code : sweptAs(owner)) === 'never-started';
   const isWrittenOff = (pod: Item): boolean =>
-    isWaitingPod(pod) && relations.parentsOf(pod).some(neverStarted);
+    isWaitingPod(pod) && hasOneOwner(pod) && relations.parentsOf(pod).some(neverStarted);
   return {
     item,
     rule,

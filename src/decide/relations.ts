@@ -21,8 +21,8 @@ export function indexBy<T>(
   for (const item of items) {
     for (const key of keysOf(item) ?? []) {
       const others = index.get(key);
-      if (!others) index.set(key, [item]);
-      else if (others.at(-1) !== item) others.push(item);
+      if (others) others.push(item);
+      else index.set(key, [item]);
     }
   }
   return index;
@@ -31,6 +31,11 @@ export function indexBy<T>(
 /** Whether an object is one that serves a Job, and is in its group by name. */
 export function isJobAccessory({ kind }: Item): boolean {
   return kind === SECRET || kind === CLAIM || kind === CONFIG_MAP;
+}
+
+/** Whether an object is sure to go with its owner. The garbage collector spares one that has another. */
+export function hasOneOwner({ owners }: Item): boolean {
+  return owners.length === 1;
 }
 
 function groupOf(name: string, pattern: RegExp | undefined): string | undefined {
