@@ -1,5 +1,5 @@
 import { type Alias, Composer, type CST, type Document, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
-import { Lexer, LineCounter, type Node, Parser, visit, type YAMLMap } from 'yaml';
+import { Lexer, LineCounter, type Node, type Pair, Parser, visit, type YAMLMap } from 'yaml';
 import { isRecord } from '../kube/objects';
 import type { KeyPath } from './problems';
 
@@ -19,6 +19,7 @@ export interface YamlDocument {
 
 const MAX_DEPTH = 64;
 const MAX_VALUES = 50_000;
+const STARTS_WITH_TAG = 'has a value that starts with !, which YAML takes for a tag: put the value in quotes';
 
 class Unreadable extends Error {
   constructor(
@@ -36,6 +37,8 @@ function tokensOf(text: string, lines: LineCounter): CST.Token[] {
   let lexemes = 0;
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
+    // `when: ! has(object.status)` is valid YAML, and means the opposite of what it says.
+    if (/^!(?!!)/.test(lexeme)) throw new Unreadable(parser.offset, STARTS_WITH_TAG);
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > MAX_DEPTH)
       throw new Unreadable(parser.offset, 'is nested too deeply: check its brackets');
@@ -44,12 +47,18 @@ function tokensOf(text: string, lines: LineCounter): CST.Token[] {
   return [...tokens, ...parser.end()];
 }
 
-function onlyDocument(tokens: CST.Token[]): Document.Parsed {
+/** Copying from a page leaves marks that the parser's own message does not name. */
+function cureFor(text: string): string {
+  if (text.includes('\u00a0')) return 'replace its non-breaking spaces';
+  if (/^```/m.test(text)) return 'remove the ``` lines';
+  return /^ *\/\//m.test(text) ? 'start comments with #' : 'check indentation and quotes';
+}
+
+function onlyDocument(text: string, lines: LineCounter): Document.Parsed {
   // The library's own check for duplicate keys takes quadratic time.
-  const documents = [...new Composer({ uniqueKeys: false }).compose(tokens, true)];
+  const documents = [...new Composer({ uniqueKeys: false }).compose(tokensOf(text, lines))];
   const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
-  if (error)
-    throw new Unreadable(error.pos[0], `is not valid YAML (${error.message}): check indentation and quotes`);
+  if (error) throw new Unreadable(error.pos[0], `is not valid YAML (${error.message}): ${cureFor(text)}`);
   const [first, second] = documents.filter(
     ({ contents }) => contents && !(isScalar(contents) && contents.value === null),
   );
@@ -74,6 +83,10 @@ function aliasTargets(document: Document.Parsed): Map<Alias, Node> {
   return targets;
 }
 
+function keyOf({ key }: Pair): string {
+  return isScalar(key) ? String(key.source ?? key.value) : '?';
+}
+
 /** Expands aliases and merge keys within a budget, and notes where each value stands. */
 function expand(
   document: Document.Parsed,
@@ -88,22 +101,19 @@ function expand(
     return path;
   };
   const expandMap = ({ items }: YAMLMap, path: KeyPath, depth: number): object => {
+    // Merges first, so that a key which overrides one has its own line.
+    const inherited = items
+      .flatMap((pair) => (keyOf(pair) === '<<' ? expandNode(pair.value, path, depth) : []))
+      .reverse()
+      .flatMap((map) => Object.entries(isRecord(map) ? map : { '<<': map }));
     const own = new Map<string, unknown>();
-    const merged: unknown[] = [];
     for (const pair of items) {
-      const key = isScalar(pair.key) ? String(pair.key.source ?? pair.key.value) : '?';
-      if (key === '<<') {
-        merged.push(expandNode(pair.value, path, depth));
-        continue;
-      }
+      const key = keyOf(pair);
+      if (key === '<<') continue;
       const keyPath = place(pair.key, [...path, key]);
       if (own.has(key)) onDuplicate(keyPath);
       own.set(key, expandNode(pair.value, keyPath, depth));
     }
-    const inherited = merged
-      .flat()
-      .reverse()
-      .flatMap((map) => Object.entries(isRecord(map) ? map : { '<<': map }));
     return Object.fromEntries([...inherited, ...own]);
   };
   const expandNode = (node: unknown, path: KeyPath, depth: number): unknown => {
@@ -130,7 +140,7 @@ export function parseYamlDocument(text: string): YamlDocument {
       : lines.linePos(offset ?? 0).line;
   };
   try {
-    const value = expand(onlyDocument(tokensOf(text.replace(/\r\n?/g, '\n'), lines)), offsets, (path) =>
+    const value = expand(onlyDocument(text.replace(/\r\n?/g, '\n'), lines), offsets, (path) =>
       problems.push({ line: lineOf(path), path, message: 'duplicate key: keep one of the two' }),
     );
     return { value, problems, lineOf };
