@@ -1,0 +1,179 @@
+import { describe, expect, test } from '@jest/globals';
+import { decide } from '../../../src/decide/decide';
+import { labelOf } from '../../../src/text/phrases';
+import { claim, job, object, pod, secret } from '../../harness/objects';
+import { byLabel, outcomesOf, snapshotOf, sweep } from './sweep';
+
+const labelsOf = (verdicts) => verdicts.map(({ item }) => labelOf(item));
+const old = (name, age, options = {}) => secret(name, { age, ...options });
+const done = (name, completed, options = {}) => job(name, { age: '30d', completed, ...options });
+const work = [done('ci-1', '2h'), old('ci-1-token', '9h'), old('ci-loose', '5h')];
+
+describe('order', () => {
+  test.each([
+    {
+      name: 'longest idle first, and nothing that stays',
+      objects: [old('ci-a', '2h'), old('ci-b', '9h'), done('ci-c', '5h'), old('ci-young', '5m')],
+      steps: ['Secret/ci-b', 'Job/ci-c', 'Secret/ci-a'],
+    },
+    {
+      name: 'of equals, Jobs come first and what serves them last, then by kind and name',
+      rule: { kinds: ['jobs', 'secrets', 'pvc', 'widgets', 'sa'], when: 'true' },
+      objects: [
+        secret('ci-b'),
+        secret('ci-a'),
+        claim('ci-c'),
+        object('Widget', 'ci-d'),
+        object('ServiceAccount', 'ci-e'),
+        done('ci-f', '3h'),
+      ],
+      steps: [
+        'Job/ci-f',
+        'ServiceAccount/ci-e',
+        'Widget/ci-d',
+        'PersistentVolumeClaim/ci-c',
+        'Secret/ci-a',
+        'Secret/ci-b',
+      ],
+    },
+    {
+      name: 'a Job comes before its group',
+      objects: work,
+      steps: ['Job/ci-1', 'Secret/ci-1-token', 'Secret/ci-loose'],
+    },
+    {
+      name: "an object's Jobs go longest idle first too",
+      objects: [
+        old('ci-x', '9h'),
+        ...Object.entries({ a: '3h', b: '2h', c: '4h' }).map(([name, age]) =>
+          done(`ci-${name}`, age, { uses: secret('ci-x') }),
+        ),
+      ],
+      steps: ['Job/ci-c', 'Job/ci-a', 'Job/ci-b', 'Secret/ci-x'],
+    },
+    {
+      name: 'an owner comes before what it owns',
+      objects: [
+        old('ci-z', '2h'),
+        done('ci-a', '9h', { owner: secret('ci-z') }),
+        done('ci-b', '8h', { owner: secret('ci-z') }),
+      ],
+      steps: ['Secret/ci-z', 'Job/ci-a', 'Job/ci-b'],
+    },
+  ])('$name', async ({ steps, ...situation }) => {
+    expect(labelsOf((await sweep(situation)).steps)).toEqual(steps);
+  });
+
+  test('a delete counts on the Jobs that own it, reference it or share its group, and on no others', async () => {
+    const owner = done('ci-owner', '2h');
+    const token = secret('ci-1-token', { owner });
+    const { verdicts } = await sweep({
+      objects: [
+        owner,
+        token,
+        done('ci-user', '2h', { uses: token }),
+        done('ci-1', '2h'),
+        done('ci-other', '2h'),
+        old('ci-1-young', '5m'),
+      ],
+    });
+    expect(byLabel(verdicts, ({ result, after }) => [result, ...labelsOf(after).sort()])).toEqual({
+      'Job/ci-1': ['planned'],
+      'Job/ci-other': ['planned'],
+      // Its delete takes the Secret along.
+      'Job/ci-owner': ['planned', 'Job/ci-user'],
+      'Job/ci-user': ['planned'],
+      'Secret/ci-1-token': ['planned', 'Job/ci-1', 'Job/ci-owner', 'Job/ci-user'],
+      'Secret/ci-1-young': [undefined],
+    });
+  });
+});
+
+test('equal reasons and empty prerequisites are held once, since there may be 70,000 of them', async () => {
+  const [first, second] = (await sweep({ objects: [secret('ci-1'), secret('ci-2')] })).verdicts;
+  expect(first.reasons).toBe(second.reasons);
+  expect(first.after).toBe(second.after);
+});
+
+describe('the cap', () => {
+  const order = ['Job/ci-1', 'Secret/ci-1-token', 'Secret/ci-loose'];
+
+  test.each([0, 1, 2, 3, 4])('of %i leaves the rest for the next run', async (maxDeletes) => {
+    const { steps, verdicts } = await sweep({ objects: work, maxDeletes });
+    const left = verdicts.filter(({ action }) => action === 'keep');
+    const reasons = [
+      { code: 'limit-reached', message: `the cap of ${maxDeletes} leaves it for the next run` },
+    ];
+    expect(labelsOf(steps)).toEqual(order.slice(0, maxDeletes));
+    expect(labelsOf(left)).toEqual(order.slice(maxDeletes));
+    for (const verdict of left) expect(verdict).toMatchObject({ result: undefined, reasons });
+  });
+
+  test('counts only deletes, but holds back what counts on one that it leaves', async () => {
+    const { verdicts } = await sweep({
+      objects: [
+        done('ci-1', '2h'),
+        done('ci-1-a', '4h'),
+        old('ci-1-a-token', '3h'),
+        old('ci-loose', '9h'),
+        old('ci-new', '90m'),
+      ],
+      rules: [
+        { prefix: 'ci-', kinds: 'jobs' },
+        { prefix: 'ci-', action: 'report' },
+      ],
+      maxDeletes: 1,
+    });
+    expect(outcomesOf(verdicts)).toEqual({
+      'Job/ci-1-a': 'delete: finished',
+      'Job/ci-1': 'keep: limit-reached',
+      'Secret/ci-1-a-token': 'keep: limit-reached',
+      'Secret/ci-loose': 'report: orphaned',
+      'Secret/ci-new': 'report: orphaned',
+    });
+  });
+});
+
+describe('deciding again in the middle of a run', () => {
+  const [first, data] = [done('ci-1', '2h'), claim('ci-1-data', { bound: true })];
+  const DATA = 'PersistentVolumeClaim/ci-1-data';
+  const [goes, stays] = [{ [DATA]: 'delete: orphaned' }, { [DATA]: 'keep: job-kept, holds-data' }];
+
+  test.each([
+    { name: 'nothing has changed', verdicts: { 'Job/ci-1': 'delete: finished', ...goes } },
+    {
+      name: 'a new leftover is not added',
+      added: [secret('ci-new')],
+      verdicts: { 'Job/ci-1': 'delete: finished', ...goes },
+    },
+    {
+      name: 'a new pod calls off its Job and the group',
+      added: [pod('late', { owner: first })],
+      verdicts: { 'Job/ci-1': 'keep: active-pod', ...stays },
+    },
+    {
+      name: 'a Job that the run deleted still accounts for its PVC',
+      ofJob: { result: 'done' },
+      verdicts: goes,
+    },
+    { name: 'so does one that was gone already', ofJob: { result: 'gone' }, verdicts: goes },
+    { name: 'one that a finalizer holds does not', ofJob: { result: 'done', held: true }, verdicts: stays },
+    { name: 'nor one that was only nudged', ofJob: { result: 'done', action: 'nudge' }, verdicts: stays },
+    ...['changed', 'failed', 'skipped'].map((result) => ({
+      name: `nor one whose delete is ${result}`,
+      ofJob: { result },
+      verdicts: stays,
+    })),
+    {
+      name: 'a new Job of the same name keeps the PVC',
+      ofJob: { result: 'done' },
+      added: [job('ci-1', { incarnation: 2 })],
+      verdicts: { [DATA]: 'keep: job-kept' },
+    },
+  ])('$name', async ({ ofJob, added = [], verdicts }: Record<string, any>) => {
+    const { rules, steps } = await sweep({ objects: [first, data] });
+    Object.assign(steps[0], ofJob);
+    const plan = new Map(steps.map((step) => [step.item.uid, step]));
+    expect(outcomesOf(decide(snapshotOf([first, data, ...added], rules), plan).verdicts)).toEqual(verdicts);
+  });
+});
