@@ -68,7 +68,7 @@ export const RULE_KEYS = {
 export const FILE_KEYS = {
   $schema: text.describe('For editors.'),
   version: z
-    .literal(1, 'must be the number 1: a later version needs a later sweeper')
+    .literal(1, 'must be the number 1, without quotes: a later version needs a later sweeper')
     .describe('The format of this file.'),
   namespaces: listOf(namespace).describe('Where to sweep.'),
   allNamespaces: trueOrFalse.describe('Sweeps every namespace but the excluded and the system ones.'),

@@ -9,7 +9,7 @@ const SENSITIVE_KEY = /^(env|envFrom|runnerJITConfig)$|last-applied-configuratio
 /** Parses `status.conditions[0].reason` or `metadata.labels['example.com/team']`. */
 export function parseShownField(text: string): ShownField {
   const steps = [...text.matchAll(STEP)];
-  if (text === '' || steps.map(([step]) => step).join('') !== text) {
+  if (steps.map(([step]) => step).join('') !== text) {
     throw new InvalidValue(
       `${quoted(text)} is not a field: write status.message or metadata.labels['example.com/team']`,
     );
