@@ -18,6 +18,11 @@ test.each([
     objects: [bound({ status: { phase: 'Lost' } })],
     verdicts: { [DATA]: 'keep: holds-data' },
   },
+  {
+    name: 'and one that only its phase calls bound',
+    objects: [bound({ spec: {} })],
+    verdicts: { [DATA]: 'keep: holds-data' },
+  },
   { name: 'an unbound one goes', objects: [claim('ci-data')], verdicts: { [DATA]: 'delete: orphaned' } },
   {
     name: 'deleteBoundClaims lets it go',

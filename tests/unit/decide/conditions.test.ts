@@ -160,7 +160,8 @@ test('a nudge is tried three times, minAge apart, and then only reported', async
     rule: { action: 'nudge' },
     objects: [
       secret('ci-never'),
-      nudged('ci-garbled', 'yes'),
+      nudged('ci-garbled', 'try5'),
+      nudged('ci-often', '12'),
       nudged('ci-lately', `1 ${ago('1h')}`),
       nudged('ci-twice', `2 ${ago('2h')}`),
       nudged('ci-thrice', `3 ${ago('2h')}`),
@@ -169,6 +170,7 @@ test('a nudge is tried three times, minAge apart, and then only reported', async
   expect(byLabel(verdicts, ({ action, reasons }) => `${action}: ${reasons[0].message}`)).toEqual({
     'Secret/ci-never': 'nudge: nothing that stays uses it',
     'Secret/ci-garbled': 'nudge: nothing that stays uses it',
+    'Secret/ci-often': 'report: nothing that stays uses it; 12 nudges changed nothing',
     'Secret/ci-lately': 'keep: nudged 1 hour ago, and the minimum age is 1h',
     'Secret/ci-twice': 'nudge: nothing that stays uses it',
     'Secret/ci-thrice': 'report: nothing that stays uses it; 3 nudges changed nothing',

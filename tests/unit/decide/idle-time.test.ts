@@ -17,6 +17,10 @@ describe('a sign of life five minutes ago keeps an object, and is named', () => 
     },
     { sign: 'its condition Complete changed', objects: [job('ci-1', { completed: '5m' })] },
     { sign: 'started', objects: [job('ci-1', { completed: '2h', status: { startTime: ago('5m') } })] },
+    {
+      sign: 'completed',
+      objects: [job('ci-1', { completed: '5m', written: '5m', status: { completionTime: ago('5m') } })],
+    },
     { sign: 'completed', objects: [job('ci-1', { completed: '2h', status: { completionTime: ago('5m') } })] },
     {
       sign: 'its condition Ready changed',

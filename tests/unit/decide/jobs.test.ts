@@ -100,6 +100,10 @@ describe('finished', () => {
   const died = (name, options = {}) => pod(name, { owner: failed, phase: 'Failed', ended: '2h', ...options });
   test.each([
     { objects: [failed], message: 'failed 2 hours ago' },
+    {
+      objects: [failed, died('a', { phase: 'Succeeded', reason: 'OOMKilled' })],
+      message: 'failed 2 hours ago (OOMKilled)',
+    },
     { objects: [failed, died('a', { reason: 'Error' })], message: 'failed 2 hours ago (exit code 137)' },
     {
       objects: [failed, died('a', { status: { reason: 'Evicted' } })],

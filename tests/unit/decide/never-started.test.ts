@@ -50,7 +50,7 @@ test.each([
   },
   {
     name: 'one pod that started is enough',
-    objects: [stuck(), waiting(), pod('earlier', { owner: stuck(), ended: '3h' })],
+    objects: [stuck(), waiting(), pod('earlier', { owner: stuck(), phase: 'Succeeded' })],
     verdict: STAYS,
   },
   {
@@ -58,8 +58,13 @@ test.each([
     objects: [stuck(), waiting({ phase: 'Unknown' })],
     verdict: 'keep: active-pod',
   },
-  ...[{ failed: 1 }, { succeeded: 1 }, { uncountedTerminatedPods: { failed: ['uid'] } }].map((status) => ({
-    name: `a Job whose status has ${Object.keys(status)} once ran`,
+  ...[
+    { failed: 1 },
+    { succeeded: 1 },
+    { uncountedTerminatedPods: { failed: ['uid'] } },
+    { uncountedTerminatedPods: { succeeded: ['uid'] } },
+  ].map((status) => ({
+    name: `a Job whose status has ${JSON.stringify(status)} once ran`,
     objects: [stuck({ status }), waiting()],
     verdict: STAYS,
   })),
