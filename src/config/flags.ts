@@ -45,6 +45,7 @@ const list = <T>(...parts: Parameters<typeof value<T>>): Flag<T> & { repeat: 'li
   repeat: 'list',
 });
 
+// Stryker disable StringLiteral: help texts
 /** The flags under their headings in the help. */
 export const FLAG_GROUPS = {
   'What to sweep:': {
@@ -94,6 +95,7 @@ export const FLAG_GROUPS = {
     webhook: value('url', httpUrl, 'post a summary if the run acted or failed'),
   },
 } as const satisfies Record<string, Record<string, Flag>>;
+// Stryker restore StringLiteral
 
 export const FLAGS = {
   ...FLAG_GROUPS['What to sweep:'],

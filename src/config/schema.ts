@@ -36,6 +36,7 @@ const presetName = z.enum(PRESET_NAMES, {
   },
 });
 
+// Stryker disable StringLiteral: descriptions, which generated.test.ts holds to the published schema
 /** The keys of one rule. The JSON Schemas for editors and for the chart are generated from these. */
 export const RULE_KEYS = {
   name: text.describe('What reports and Events call the rule.'),
@@ -78,6 +79,7 @@ export const FILE_KEYS = {
     .min(1, 'is an empty list: add a rule, such as "- preset: sourcegraph"')
     .describe('When several rules select an object, the first whose `when` holds decides.'),
 };
+// Stryker restore StringLiteral
 
 type Shape = Record<string, z.ZodType>;
 

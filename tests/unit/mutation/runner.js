@@ -1,0 +1,91 @@
+/**
+ * A Stryker test runner for the table tests. Under jest each mutant takes over a second, since jest loads every
+ * library anew and cannot stop at the first failure. This one stays in its process, and stops there.
+ */
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { build } from 'esbuild';
+import { expect } from 'expect';
+
+const FOLDERS = ['tests/unit/config', 'tests/unit/decide'];
+const require = createRequire(import.meta.url);
+/** How the instrumented source learns which mutant is active, and tells what it covered. */
+const stryker = (globalThis.__stryker__ ??= {});
+
+const keepFileUrls = ({ onLoad }) =>
+  onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+    contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path))),
+    loader: 'ts',
+  }));
+
+async function compileTests() {
+  const files = FOLDERS.flatMap((folder) => readdirSync(folder).map((file) => `./${folder}/${file}`));
+  const contents = files.map((file) => `import '${file}';`).join('');
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: process.cwd() },
+    plugins: [{ name: 'file URLs', setup: keepFileUrls }],
+    bundle: true,
+    packages: 'external',
+    format: 'cjs',
+    platform: 'node',
+    write: false,
+  });
+  return compileFunction(outputFiles[0].text, ['require']);
+}
+
+/** Loads the source afresh, since a mutant may change what it does on loading. */
+function collectTests(compiled) {
+  const tests = [];
+  const withEach = (declare) =>
+    Object.assign(declare, {
+      each: (rows) => (title, body) => rows.forEach((row) => declare(row?.name ?? title, () => body(row))),
+    });
+  const globals = {
+    expect,
+    describe: withEach((_, body) => body()),
+    test: withEach((name, body) => tests.push({ id: String(tests.length), name, body })),
+  };
+  compiled((name) => (name === '@jest/globals' ? globals : require(name)));
+  return tests;
+}
+
+class TableRunner {
+  capabilities = () => ({ reloadEnvironment: true });
+
+  async init() {
+    this.compiled = await compileTests();
+  }
+
+  async dryRun() {
+    const tests = [];
+    for (const { id, name, body } of collectTests(this.compiled)) {
+      const start = performance.now();
+      stryker.currentTestId = id;
+      await body();
+      tests.push({ id, name, status: 0, timeSpentMs: performance.now() - start });
+    }
+    return { status: 'complete', tests, mutantCoverage: stryker.mutantCoverage };
+  }
+
+  async mutantRun({ activeMutant, testFilter, hitLimit }) {
+    Object.assign(stryker, { activeMutant: activeMutant.id, hitLimit, hitCount: 0 });
+    const killedBy = [];
+    let nrOfTests = 0;
+    try {
+      for (const { id, body } of collectTests(this.compiled)) {
+        if (testFilter && !testFilter.includes(id)) continue;
+        killedBy[0] = id;
+        nrOfTests++;
+        await body();
+      }
+      return { status: 'survived', nrOfTests };
+    } catch (error) {
+      if (stryker.hitCount > hitLimit) return { status: 'timeout' };
+      return { status: 'killed', killedBy, nrOfTests, failureMessage: String(error).slice(0, 500) };
+    }
+  }
+}
+
+export const strykerPlugins = [{ kind: 'TestRunner', name: 'tables', injectableClass: TableRunner }];
