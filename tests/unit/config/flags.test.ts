@@ -146,7 +146,12 @@ describe('is refused', () => {
       env: { SWEEPER_MIN_AGE: '2' },
       problem: 'SWEEPER_MIN_AGE: 2 has no unit: write 2s, 2m or 2h',
     },
-    ...['hooks.example/token', 'https:', 'git+https://hooks.example/token'].map((webhook) => ({
+    ...[
+      'hooks.example/token',
+      'https:',
+      'httpx://hooks.example/token',
+      'git+https://hooks.example/token',
+    ].map((webhook) => ({
       flags: { webhook },
       problem: '--webhook: must be a URL that starts with http:// or https://',
     })),

@@ -1,5 +1,5 @@
 import { test } from '@jest/globals';
-import { ago, job, pod, secret } from '../../harness/objects';
+import { ago, job, object, pod, secret } from '../../harness/objects';
 import { expectVerdicts } from './sweep';
 
 const token = secret('token-1');
@@ -11,6 +11,11 @@ const [GOES, STAYS] = ['delete: never-started', 'keep: active-pod, unfinished'];
 test.each([
   { name: 'a Job that got no pod goes', objects: [job('ci-1')], verdict: GOES },
   { name: 'so does one whose pod stays Pending', objects: [stuck(), waiting()], verdict: GOES },
+  {
+    name: 'or has no status yet',
+    objects: [stuck(), object('Pod', 'own', { owner: stuck() })],
+    verdict: GOES,
+  },
   { name: 'but only if the rule asks for it', rule: {}, objects: [stuck(), waiting()], verdict: STAYS },
   {
     name: 'a container that waits for its image has not started',
@@ -147,6 +152,12 @@ test.each([
     objects: [stuck(), waiting(), token, pod('other', { phase: 'Pending', uses: token })],
     verdicts: { 'Job/ci-1': GOES, 'Secret/token-1': 'keep: in-use' },
     messages: { 'Secret/token-1': 'used by Pod/other' },
+  },
+  {
+    name: 'so does one whose owner is not among what was read',
+    rule,
+    objects: [token, waiting({ owner: object('Widget', 'boss') })],
+    verdicts: { 'Secret/token-1': 'keep: in-use' },
   },
   {
     name: 'a Pending pod with a second owner outlives the Job, and keeps what it needs',

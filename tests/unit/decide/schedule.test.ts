@@ -60,6 +60,16 @@ describe('order', () => {
       ],
       steps: ['Secret/ci-z', 'Job/ci-a', 'Job/ci-b'],
     },
+    {
+      name: 'a Job whose allowed owner goes too is acted on once',
+      rule: { kinds: ['jobs', 'secrets', 'widgets'], when: 'true', allowOwners: 'Widget' },
+      objects: [
+        object('Widget', 'ci-top', { age: '9h' }),
+        done('ci-1', '3h', { owner: object('Widget', 'ci-top') }),
+        old('ci-1-token', '2h'),
+      ],
+      steps: ['Widget/ci-top', 'Job/ci-1', 'Secret/ci-1-token'],
+    },
   ])('$name', async ({ steps, ...situation }) => {
     expect(labelsOf((await sweep(situation)).steps)).toEqual(steps);
   });
