@@ -1,7 +1,7 @@
 import { EVENT_NEED, type Need, readNeeds, writeNeeds } from '../config/needs';
 import type { Rule } from '../config/rule';
 import { describePlace, type Place, placesOf } from '../config/scope';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import { hasStatus, isGeneral } from '../kube/errors';
 import { NAMESPACE, resourceOf } from '../kube/kinds';
 import { getObject, isAllowed } from '../kube/requests';
@@ -45,6 +45,15 @@ async function missingOf(needs: readonly Need[], place: Place, { client, limit }
   return needs.filter((_, index) => !allowed[index]);
 }
 
+/** Without these a `when` that reads owners would fail only when it is needed. Other owners may never turn up. */
+async function ownerNeeds(rules: readonly Rule[], cluster: Cluster): Promise<Need[]> {
+  const spellings = rules.flatMap(({ when, allowOwners }) => (when?.reads.owners ? allowOwners : []));
+  const kinds = await Promise.all(spellings.map((spelling) => cluster.findKinds(spelling).catch(() => [])));
+  return [...new Set(kinds.flat())]
+    .filter(({ namespaced }) => namespaced)
+    .map((kind) => ({ verb: 'get', kind }));
+}
+
 /** A list in a namespace that does not exist succeeds, so a typo would look like a clean namespace. */
 async function lookUpNamespace(
   name: Place,
@@ -69,17 +78,18 @@ async function examine(
   const { dryRun, notes } = options;
   const refused = { place, usable: false, writable: false, events: false, unconfirmed: false };
   try {
-    const [existence, reads, writes, events] = await Promise.all([
+    const [existence, reads, writes, events, owners] = await Promise.all([
       lookUpNamespace(place, cluster),
       missingOf(readNeeds(rules), place, cluster),
       missingOf(writeNeeds(rules), place, cluster),
       missingOf(options.events ? [EVENT_NEED] : [], place, cluster),
+      ownerNeeds(rules, cluster).then((needs) => missingOf(needs, place, cluster)),
     ]);
     if (existence === 'missing') {
       notes.fail(`the namespace ${place ?? ''} does not exist: check its spelling, and --context`);
       return refused;
     }
-    const missing = [...reads, ...writes, ...events];
+    const missing = [...reads, ...owners, ...writes, ...events];
     if (reads.length > 0 || (writes.length > 0 && !dryRun)) notes.fail(describeMissing(missing, place));
     else if (missing.length > 0) notes.warn(describeMissing(missing, place));
     // Who may not write everywhere may still do so in some namespaces.

@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import type { Verdict } from '../decide/verdict';
 import { EventWriter } from './events';
-import { perform, type Stage } from './perform';
+import { perform } from './perform';
+import type { Stage } from './stage';
 
 export interface ActOptions {
   concurrency: number;

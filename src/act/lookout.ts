@@ -1,11 +1,12 @@
 import type { Rule } from '../config/rule';
 import { type Rehearing, rehearingOf } from '../decide/rehear';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import { type Item, ownerKey } from '../decide/snapshot';
 import type { Verdict } from '../decide/verdict';
-import { type Cluster, NOT_READ_AGAIN } from '../observe/cluster';
+import { CONFIG_MAP, type Kind, SECRET } from '../kube/kinds';
+import type { Cluster } from '../observe/cluster';
 import { lookUpOwners } from '../observe/settle';
-import type { Reading, View } from '../observe/source';
+import type { View } from '../observe/source';
 
 /** A second under the 15 that are promised, for the write to reach the server. */
 const MAX_VIEW_AGE_MS = 14_000;
@@ -24,10 +25,15 @@ function pendingIn({ steps }: Watched): Verdict[] {
   return steps.filter(({ result }) => result === 'planned');
 }
 
-function adopt(watched: Watched, reading: Reading, fresh: readonly Item[]): void {
-  const items = fresh.concat(watched.view.items.filter(({ kind }) => NOT_READ_AGAIN.includes(kind)));
-  watched.view = { ...watched.view, ...reading, items };
-  watched.rehear = rehearingOf(watched.view, watched.steps);
+/**
+ * Secrets and ConfigMaps use nothing, and a change to one fails the preconditions of its own delete. So they
+ * are read again only where a planned delete would take one along.
+ */
+function kindsToLeaveOut(covered: readonly Watched[], items: readonly Item[]): Kind[] {
+  const childrenOf = indexBy(items, ({ owners }) => owners.map(({ uid }) => uid));
+  const below = new Set(covered.flatMap(pendingIn).flatMap(({ item }) => childrenOf.get(item.uid) ?? []));
+  for (const { uid } of below) for (const child of childrenOf.get(uid) ?? []) below.add(child);
+  return [SECRET, CONFIG_MAP].filter((kind) => ![...below].some((item) => item.kind === kind));
 }
 
 /** Keeps the view behind each write young. A newer view can call a write off, and never adds one. */
@@ -65,6 +71,12 @@ export class Lookout {
       await (this.#reading ??= this.#readAgain(watched).finally(() => (this.#reading = undefined)));
     }
     return !watched.lost;
+  }
+
+  /** Makes the next write read the namespace again, since its view is known to be wrong. */
+  expire(namespace: string): void {
+    const watched = this.#of(namespace);
+    watched.view = { ...watched.view, endedAt: -Infinity };
   }
 
   /** After a failed read, nothing more is written in the namespace. */
@@ -105,16 +117,21 @@ export class Lookout {
     // Owners first, so that slow lookups do not age the lists.
     await Promise.all(covered.map((watched) => this.#updateOwners(watched)));
     const earlier = (together ? [...this.#watched.values()] : covered).flatMap(({ view }) => view.items);
-    const reading = await this.cluster.readAgain(
-      this.rules,
-      together ? undefined : stale.view.namespace,
-      earlier,
-    );
-    const itemsIn = indexBy(reading?.items ?? [], ({ namespace }) => [namespace]);
+    const except = kindsToLeaveOut(covered, earlier);
+    const place = together ? undefined : stale.view.namespace;
+    const reading = await this.cluster.readAgain({ rules: this.rules, place, except }, earlier);
+    const freshIn = indexBy(reading?.items ?? [], ({ namespace }) => [namespace]);
     for (const watched of covered) {
-      const { namespace } = watched.view;
-      if (reading) adopt(watched, reading, itemsIn.get(namespace) ?? []);
-      else this.giveUp(namespace);
+      const { view, steps } = watched;
+      if (!reading) {
+        watched.lost = true;
+        continue;
+      }
+      const items = view.items
+        .filter(({ kind }) => except.includes(kind))
+        .concat(freshIn.get(view.namespace) ?? []);
+      watched.view = { ...view, ...reading, items };
+      watched.rehear = rehearingOf(watched.view, steps);
     }
   }
 

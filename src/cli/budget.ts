@@ -3,8 +3,11 @@ import type { Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
 import { watchMemory } from '../observe/memory';
 import { durationOf } from '../text/phrases';
+import { EXIT } from './exit-code';
 
 const GRACE_MS = 5000;
+/** Enough for the writes, the webhook, the Pushgateway and the report, and within a pod's default grace of 30 s. */
+const LAST_WORDS_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
@@ -28,6 +31,8 @@ export function startBudget(timeoutSeconds: number): Budget {
   setTimeout(cutShort, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS), outOfTime);
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => {
+      // Even if nobody reads the report.
+      setTimeout(() => process.exit(EXIT.failed), LAST_WORDS_MS);
       if (stop.signal.aborted) abandonWrites();
       else cutShort(`stopped by ${signal}: run again to carry on`);
     });

@@ -2,6 +2,8 @@ import type { Invocation } from '../config/invocation';
 import { ConfigError } from '../config/problems';
 import { resolveKind } from '../config/resolve-kinds';
 import { loadSettings, wantsJson } from '../config/settings';
+import { mismatchOf } from '../decide/select';
+import type { ApiObject } from '../kube/objects';
 import { explanationLines, unselected } from '../report/explanation';
 import { jsonLines } from '../report/json';
 import type { JsonObject } from '../report/json-schema';
@@ -23,8 +25,8 @@ async function explain(spelling: string, name: string, session: Session): Promis
     throw new ConfigError([`${kind.name} is not namespaced, so no rule can select one: name another object`]);
   await sweep(source, session);
   report.verdicts = report.verdicts.filter(({ item }) => item.kind === kind && item.name === name);
-  // After a failed read, "not selected" would be a guess.
-  if (report.verdicts.length > 0 || report.notes.errors.size > 0) return [];
+  if (report.verdicts.length > 0 || report.read === undefined) return [];
+  const failed = report.notes.errors.size > 0;
   const found = await source.findNamed(kind, name);
   if (found.length === 0) {
     const trail = `if it was swept with --events, see kubectl get events --field-selector involvedObject.name=${name}`;
@@ -32,7 +34,12 @@ async function explain(spelling: string, name: string, session: Session): Promis
       `there is no ${kind.name}/${name} in ${describeScope(source.scope)}: check -n; ${trail}`,
     );
   }
-  return found.map((object) => unselected(kind, object, report.rules, source.scope));
+  // One that a rule fits may lack its verdict only because its namespace could not be read.
+  const fitsNoRule = ({ metadata }: ApiObject): boolean =>
+    report.rules.every((rule) => mismatchOf(rule, kind, metadata));
+  return found
+    .filter((object) => !failed || fitsNoRule(object))
+    .map((object) => unselected(kind, object, report.rules, source.scope));
 }
 
 /** `sweeper explain KIND/NAME`. */

@@ -43,13 +43,27 @@ function addFlags(command: Command): void {
         `${short ? `-${short}, ` : ''}${flagName(key)}${argument ? ` <${argument}>` : ''}`,
         help,
       );
-      if (argument) option.argParser((value, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+      // kubectl also takes -n=ci.
+      const gather = (value: string, earlier: string[] = []): string[] => [
+        ...earlier,
+        short ? value.replace(/^=/, '') : value,
+      ];
+      if (argument) option.argParser(gather);
       command.addOption(
         option.helpGroup(heading).hideHelp(command.name() !== 'run' && RUN_ONLY.includes(key)),
       );
     }
   }
   command.allowUnknownOption().allowExcessArguments();
+}
+
+/** Commander would end the run at a last flag that lacks its value. As an empty one it joins the other problems. */
+function withMissingValue(args: string[], program: Command): string[] {
+  const options = program.commands.find((command) => command.name() === args[0])?.options ?? [];
+  const lacksValue = options.some(
+    ({ required, short, long }) => required && [short, long].includes(args.at(-1)),
+  );
+  return lacksValue ? [...args, ''] : args;
 }
 
 /** Runs a command line, and gives its exit code. */
@@ -91,7 +105,7 @@ export async function main(args: string[]): Promise<number> {
     });
 
   try {
-    await program.parseAsync(args, { from: 'user' });
+    await program.parseAsync(withMissingValue(args, program), { from: 'user' });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;

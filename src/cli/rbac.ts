@@ -1,7 +1,7 @@
 import { EVENT_NEED, type Need, readNeeds, writeNeeds } from '../config/needs';
 import { KNOWN_KINDS } from '../config/presets';
 import { ConfigError } from '../config/problems';
-import { type KindFinder, resolveKind, resolveRules } from '../config/resolve-kinds';
+import { type KindFinder, resolveRules } from '../config/resolve-kinds';
 import { ApiError, isGeneral, KubeconfigError } from '../kube/errors';
 import { findSpelled } from '../kube/kinds';
 import type { Source } from '../observe/source';
@@ -29,12 +29,16 @@ export async function rbacLines(session: Session): Promise<string[]> {
   const { settings } = session;
   const find = offlineFirst(session);
   const rules = await resolveRules(settings.rules, find);
-  const owners = await Promise.all(
-    rules.flatMap(({ allowOwners }) => allowOwners).map((spelling) => resolveKind(spelling, find)),
-  );
+  const spellings = [...new Set(rules.flatMap(({ allowOwners }) => allowOwners))];
+  const owners = await Promise.all(spellings.map(find));
+  const unserved = spellings.filter((_, index) => owners[index]?.length === 0);
+  if (unserved.length > 0)
+    session.report.notes.warn(
+      `the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`,
+    );
   const needs: Need[] = [
     ...readNeeds(rules),
-    ...owners.map((kind): Need => ({ verb: 'get', kind })),
+    ...owners.flat().map((kind): Need => ({ verb: 'get', kind })),
     ...(settings.dryRun ? [] : [...writeNeeds(rules), ...(settings.events ? [EVENT_NEED] : [])]),
   ];
   return [

@@ -1,10 +1,11 @@
 import type { Invocation } from '../config/invocation';
 import { loadSettings, type Settings, wantsJson } from '../config/settings';
 import { jsonLines } from '../report/json';
-import { emptyReport, type Report } from '../report/report';
+import { countWhere, emptyReport, isLeftOver, type Report } from '../report/report';
 import { tableLines } from '../report/table';
 import type { Terminal } from '../report/terminal';
 import { callWebhook } from '../report/webhook';
+import { countOf } from '../text/phrases';
 import { EXIT, type ExitCode, exitCodeOf, noteFatal } from './exit-code';
 import { openSource } from './session';
 import { sweep } from './sweep';
@@ -22,7 +23,7 @@ async function tellSinks(settings: Settings, report: Report, exitCode: () => Exi
 
 /** `sweeper run`. However the sweep ends, the report of what was done is printed. */
 export async function runCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
-  const report = emptyReport();
+  const report = { ...emptyReport(), dryRun: invocation.flags.dryRun === true };
   let settings: Settings | undefined;
   let fatal: ExitCode | undefined;
   const exitCode = (): ExitCode => fatal ?? exitCodeOf(report, settings ?? {});
@@ -43,5 +44,7 @@ export async function runCommand(invocation: Invocation, terminal: Terminal): Pr
     : tableLines(report, terminal.layout, settings?.verbose ?? false);
   await terminal.print(lines, report.notes);
   await terminal.printNotes(report.notes);
+  if (exitCode() === EXIT.leftovers)
+    terminal.log(`--fail-on-orphans: found ${countOf(countWhere(report.verdicts, isLeftOver), 'leftover')}`);
   return exitCode();
 }

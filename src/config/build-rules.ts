@@ -1,6 +1,7 @@
 import { CLAIM, CONFIG_MAP, findSpelled, isSpelled, JOB, SECRET } from '../kube/kinds';
 import { durationOf } from '../text/phrases';
-import { type PresetName, presetText } from './presets';
+import { nearestTo } from '../text/suggest';
+import { KNOWN_KINDS, type PresetName, presetText } from './presets';
 import { type Complain, ConfigError } from './problems';
 import type { SpelledRule } from './rule';
 import { parseKeys, RULE_KEYS, type RuleEntry } from './schema';
@@ -58,7 +59,17 @@ function checkKinds(entry: RuleEntry, complain: Complain): void {
   const others = kinds.filter((spelling) => !findSpelled(SELF_EVIDENT_KINDS, spelling));
   if (others.length > 0 && !('when' in entry)) {
     const cure = 'give the rule a `when` in a rules file, or keep to jobs, secrets, pvc and configmaps';
-    complain(['kinds'], `nothing says when ${others.join(' or ')} are dead: ${cure}`);
+    const typo = others.find((spelling) => !findSpelled(KNOWN_KINDS, spelling));
+    const meant =
+      typo &&
+      nearestTo(
+        typo,
+        SELF_EVIDENT_KINDS.map(({ plural }) => plural),
+      );
+    complain(
+      ['kinds'],
+      `nothing says when ${others.join(' or ')} are dead: ${meant ? `did you mean ${meant}? If not, ` : ''}${cure}`,
+    );
   }
   if (!kinds.some((spelling) => isSpelled(SECRET, spelling))) return;
   for (const field of entry.show?.filter((shown) => !isSafeOnSecret(shown)) ?? []) {

@@ -27,9 +27,11 @@ export function chooseScope({ values, sourceOf }: Given, file: RulesFile, proble
     if (namespaces.length === 0) problems.push(everyOneExcluded(named));
     return { namespaces, excluded };
   }
-  const all = values.allNamespaces === true || file.allNamespaces === true || 'from' in values;
-  if (!all) return { namespaces: 'current', excluded };
-  return { namespaces: 'all', excluded: [...new Set([...SYSTEM_NAMESPACES, ...excluded])] };
+  if (values.allNamespaces ?? file.allNamespaces) {
+    return { namespaces: 'all', excluded: [...new Set([...SYSTEM_NAMESPACES, ...excluded])] };
+  }
+  // A saved file has no current namespace, and holds only what someone chose to put in it.
+  return { namespaces: 'from' in values ? 'all' : 'current', excluded };
 }
 
 /** The scope, once the context's namespace is known. */

@@ -1,10 +1,10 @@
 import { findAboveKept } from './cascade';
 import { type Choice, chooseRule } from './choose-rule';
 import { isAllowedOwner } from './guards';
-import { type Court, judge } from './judge';
+import { judge } from './judge';
 import { isJobAccessory, Relations } from './relations';
 import type { Item, Owner, Snapshot } from './snapshot';
-import { isRemoved, type Reasons, type Verdict } from './verdict';
+import type { Reasons, Verdict } from './verdict';
 
 export interface Decision {
   /** One for each selected object. */
@@ -25,12 +25,19 @@ function inHearingOrder(a: Item, b: Item): number {
   );
 }
 
-function sharedReasons(): Court['share'] {
+/** Makes verdicts share equal reasons, and the members of a group their prerequisites, since there may be 70,000. */
+function sharing(): (verdict: Verdict) => Verdict {
   const known = new Map<string, Reasons>();
-  return (reasons) => {
+  let lastAfter: Verdict['after'] = [];
+  return (verdict) => {
+    const { reasons, after } = verdict;
     const key = reasons.map(({ code, message }) => code + message).join();
-    if (!known.has(key)) known.set(key, reasons);
-    return known.get(key) ?? reasons;
+    verdict.reasons = known.get(key) ?? reasons;
+    known.set(key, verdict.reasons);
+    const sameAsLast =
+      after.length === lastAfter.length && after.every((each, index) => each === lastAfter[index]);
+    verdict.after = lastAfter = sameAsLast ? lastAfter : after;
+    return verdict;
   };
 }
 
@@ -51,37 +58,33 @@ function unaskedOwners(
  *
  * It starts from "nothing goes" and hears an object again whenever one that kept it is found to go. So every
  * delete rests on earlier ones only, and objects that keep each other in a circle all stay.
- *
- * With `plan`, the earlier verdicts of a run by UID, only what is still planned is judged, and what the run
- * has removed counts as going.
  */
-export function decide(snapshot: Snapshot, plan?: ReadonlyMap<string, Verdict>): Decision {
+export function decide(snapshot: Snapshot): Decision {
   const items = snapshot.items.toSorted(inHearingOrder);
   const relations = new Relations({ ...snapshot, items });
   const verdicts = new Map<Item, Verdict>();
   const waitingFor = new Map<Item, Item[]>();
   const again = new Set<Item>();
   const unasked = new Map<Item, Owner[]>();
-  const fixed = { relations, aboveKept: findAboveKept(relations), share: sharedReasons() };
+  const [aboveKept, share] = [findAboveKept(relations), sharing()];
 
   const hear = (item: Item): void => {
     const choice = chooseRule(item, relations);
     if (!choice) return;
     const deletionOf = (other: Item): Verdict | undefined => {
-      const [earlier, verdict] = [plan?.get(other.uid), verdicts.get(other)];
-      if (earlier && isRemoved(earlier)) return earlier;
+      const verdict = verdicts.get(other);
       if (verdict?.action === 'delete') return verdict;
       if (!waitingFor.get(other)?.push(item)) waitingFor.set(other, [item]);
       return undefined;
     };
-    const verdict = judge(item, choice, { ...fixed, deletionOf });
+    const verdict = share(judge(item, choice, { relations, aboveKept, deletionOf }));
     verdicts.set(item, verdict);
     const owners = unaskedOwners(verdict, choice, relations);
     if (owners.length > 0) unasked.set(item, owners);
     if (verdict.action === 'delete') for (const waiting of waitingFor.get(item) ?? []) again.add(waiting);
   };
 
-  for (const item of items) if (!plan || plan.get(item.uid)?.result === 'planned') hear(item);
+  for (const item of items) hear(item);
   for (const item of again) {
     again.delete(item);
     if (verdicts.get(item)?.action === 'keep') hear(item);

@@ -10,7 +10,7 @@ import type { Item, Owner } from './snapshot';
 import type { KeepCode } from './verdict';
 
 /** Says why it keeps the object, if it does. */
-type Guard = (hearing: Hearing) => string | undefined;
+export type Guard = (hearing: Hearing) => string | undefined;
 
 function naming(objects: readonly (Item | Owner)[], sentence: (names: string) => string): string | undefined {
   return objects.length > 0 ? sentence(someOf(objects.map(labelOf))) : undefined;
@@ -63,8 +63,8 @@ function inUse(hearing: Hearing): string | undefined {
 
 function jobKept({ item, rule, relations, goes }: Hearing): string | undefined {
   if (!isJobAccessory(item)) return undefined;
-  const staying = relations.jobsGroupedWith(item, rule.group).filter((job) => !goes(job));
-  return naming(staying, (names) => `it stays with ${names}`);
+  const staying = relations.jobsGroupedWith(item, rule.group).find((job) => !goes(job));
+  return staying && `it stays with ${labelOf(staying)}`;
 }
 
 function ownerAlive({ item, rule, relations, goes }: Hearing): string | undefined {

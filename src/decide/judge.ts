@@ -1,28 +1,23 @@
 import type { Choice } from './choose-rule';
 import { endingOf } from './ending';
 import { fieldsOf, fieldText } from './fields';
-import { GUARDS, requiredIdle } from './guards';
+import { type Guard, GUARDS, requiredIdle } from './guards';
 import type { Hearing } from './hearing';
 import { isWaitingPod, lastSignOf } from './life';
 import { hasOneOwner, type Relations } from './relations';
 import type { Item } from './snapshot';
-import type { Reason, Reasons, Verdict } from './verdict';
+import type { KeepCode, Reason, Reasons, Verdict } from './verdict';
 
-export const MAX_NUDGES = 3;
+const MAX_NUDGES = 3;
 const LONGEST_FIELD = 200;
 const NO_PREREQUISITES: readonly Verdict[] = [];
-const GUARDS_IN_ORDER = Object.entries(GUARDS) as [
-  keyof typeof GUARDS,
-  (typeof GUARDS)[keyof typeof GUARDS],
-][];
+const GUARDS_IN_ORDER = Object.entries(GUARDS) as [KeepCode, Guard][];
 
 export interface Court {
   readonly relations: Relations;
   readonly aboveKept: ReadonlySet<Item>;
   /** The verdict that deletes an object, if there is one so far. */
   deletionOf(item: Item): Verdict | undefined;
-  /** One copy of equal reasons, since thousands of objects share them. */
-  share(reasons: Reasons): Reasons;
 }
 
 function openHearing(item: Item, { rule, unmet }: Choice, court: Court, after: Set<Verdict>): Hearing {
@@ -76,7 +71,7 @@ export function judge(item: Item, choice: Choice, court: Court): Verdict {
     rule,
     action: sweeps ? hearing.action : 'keep',
     // `unfinished` objects wherever there is no ending, so there is always a reason.
-    reasons: court.share(sweeps ? [withDetails(ending, hearing)] : (objections as unknown as Reasons)),
+    reasons: sweeps ? [withDetails(ending, hearing)] : (objections as unknown as Reasons),
     idleSeconds: Math.floor(now - lastSign.at),
     after: sweeps && after.size > 0 ? [...after] : NO_PREREQUISITES,
     result: sweeps ? 'planned' : undefined,

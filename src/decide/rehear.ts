@@ -34,7 +34,6 @@ export function rehearingOf(snapshot: Snapshot, plan: readonly Verdict[]): Rehea
       judge(item, choice, {
         relations,
         aboveKept,
-        share: (reasons) => reasons,
         deletionOf: ({ uid }) => removed.get(uid),
       })
     );

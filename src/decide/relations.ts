@@ -1,4 +1,5 @@
 import { CLAIM, CONFIG_MAP, isSameKind, SECRET, SERVICE_ACCOUNT } from '../kube/kinds';
+import { indexBy } from './index-by';
 import {
   ANY_ORDINAL,
   type Item,
@@ -11,22 +12,6 @@ import {
 
 const NONE: readonly Item[] = [];
 const REFERABLE_KINDS = [SECRET, CLAIM, CONFIG_MAP, SERVICE_ACCOUNT];
-
-/** Gathers items under each of their keys. */
-export function indexBy<T>(
-  items: Iterable<T>,
-  keysOf: (item: T) => Iterable<string> | undefined,
-): Map<string, T[]> {
-  const index = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of keysOf(item) ?? []) {
-      const others = index.get(key);
-      if (others) others.push(item);
-      else index.set(key, [item]);
-    }
-  }
-  return index;
-}
 
 /** Whether an object is one that serves a Job, and is in its group by name. */
 export function isJobAccessory({ kind }: Item): boolean {

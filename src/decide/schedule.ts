@@ -1,4 +1,4 @@
-import { formatCount } from '../text/phrases';
+import { formatCount, labelOf, someOf } from '../text/phrases';
 import { type Reasons, type Verdict, withhold } from './verdict';
 
 /** Longest idle first, but each verdict after those that it counts on. */
@@ -19,6 +19,18 @@ function inOrder(verdicts: readonly Verdict[]): Set<Verdict> {
   return ordered;
 }
 
+/** A verdict of "keep" must not mislead where the garbage collector will take the object all the same. */
+function noteCascades(verdicts: readonly Verdict[], steps: readonly Verdict[]): void {
+  const owned = verdicts.filter(({ action, item }) => action === 'keep' && item.owners.length > 0);
+  if (owned.length === 0) return;
+  const deleted = new Set(steps.filter(({ action }) => action === 'delete').map(({ item }) => item.uid));
+  for (const verdict of owned) {
+    const { owners } = verdict.item;
+    if (owners.every(({ uid }) => deleted.has(uid)))
+      verdict.note = `it goes with its owner ${someOf(owners.map(labelOf))}`;
+  }
+}
+
 /** The verdicts to act on, in order. Deletes beyond the cap, and what counts on them, become keeps. */
 export function schedule(verdicts: readonly Verdict[], maxDeletes = Infinity): Verdict[] {
   const overCap: Reasons = [
@@ -31,5 +43,6 @@ export function schedule(verdicts: readonly Verdict[], maxDeletes = Infinity): V
     if (isOverCap || verdict.after.some(({ action }) => action === 'keep')) withhold(verdict, overCap);
     else steps.push(verdict);
   }
+  noteCascades(verdicts, steps);
   return steps;
 }

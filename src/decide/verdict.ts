@@ -44,10 +44,10 @@ export interface Verdict {
   /** Negative if its last sign of life is in the future. */
   idleSeconds: number;
   /** The deletes that this verdict counts on, and that must therefore succeed first. */
-  readonly after: readonly Verdict[];
+  after: readonly Verdict[];
   /** None for what is kept. */
   result: Result | undefined;
-  /** More on the result. */
+  /** More on what becomes of it. */
   note?: string;
   /** Deleted, but a finalizer holds it. */
   held?: boolean;

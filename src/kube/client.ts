@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Credentials } from './credentials';
-import { ApiError, connectionFailure, hasStatus, refusal } from './errors';
+import { ApiError, connectionFailure, hasStatus, Interrupted, refusal } from './errors';
 import { type BodyReader, exchange, wholeBody } from './exchange';
 import { Login } from './login';
 import type { Target } from './target';
@@ -12,6 +12,9 @@ export interface Signals {
   /** Once aborted, writes in flight are abandoned too. */
   abandon: AbortSignal;
 }
+
+/** Is told how the attempt before failed. */
+export type BeforeAttempt = (failure?: ApiError) => Promise<void>;
 
 export interface Request<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -24,7 +27,7 @@ export interface Request<T> {
   /** For what the run can often do without: a short time-out and one retry. */
   impatient?: boolean;
   /** Runs just before each attempt, and may throw to call the request off. */
-  beforeAttempt?: () => Promise<void>;
+  beforeAttempt?: BeforeAttempt;
   read(response: IncomingMessage): BodyReader<T>;
 }
 
@@ -33,6 +36,19 @@ const IMPATIENT_TIMEOUT_MS = 5_000;
 /** Doubling, with jitter of ±50 %, five pauses come to under 12 s. */
 const FIRST_PAUSE_MS = 250;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function pauseMs(attempt: number, retryAfterMs: number): number {
+  const backoffMs = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.5 + Math.random());
+  return Math.min(Math.max(backoffMs, retryAfterMs + FIRST_PAUSE_MS * Math.random()), LONGEST_TIMER_MS);
+}
+
+/** Where a run stops between retries, the failure that it was retrying is the real news. */
+function cutShort(signal: AbortSignal, failure: ApiError | undefined): ApiError {
+  const reason = signal.reason as Interrupted;
+  return failure
+    ? new ApiError(`${failure.message}; then ${reason.message}`, { general: failure.details.general })
+    : reason;
+}
 
 /** Sends requests to one cluster, with retries. */
 export class Client {
@@ -49,10 +65,11 @@ export class Client {
 
   async send<T>(request: Request<T>): Promise<T> {
     const gate = request.role === 'follow-up' ? this.signals.abandon : this.signals.stop;
+    let failure: ApiError | undefined;
     for (let attempt = 1; ; attempt++) {
-      gate.throwIfAborted();
+      if (gate.aborted) throw cutShort(gate, failure);
       const credentials = await this.#login.current();
-      await request.beforeAttempt?.();
+      await request.beforeAttempt?.(failure);
       gate.throwIfAborted();
       try {
         const result = await this.#attempt(request, credentials);
@@ -60,16 +77,13 @@ export class Client {
         return result;
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
-        if (hasStatus(error, 401) && attempt < 8 && this.#login.refused(credentials)) continue;
-        const { attempts = 1, retryAfterMs = 0 } = error.details;
-        if (attempt >= (request.impatient ? Math.min(attempts, 2) : attempts)) throw error;
-        const backoffMs = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.5 + Math.random());
-        const pauseMs = Math.max(backoffMs, retryAfterMs + FIRST_PAUSE_MS * Math.random());
-        // If the run stops meanwhile, a write's failure is still what there is to report.
-        await sleep(Math.min(pauseMs, LONGEST_TIMER_MS), undefined, { signal: gate }).catch(() => {
-          throw request.role ? error : gate.reason;
-        });
+        if (error instanceof Interrupted) throw request.role ? error : cutShort(gate, failure);
+        failure = error;
       }
+      if (hasStatus(failure, 401) && attempt < 8 && this.#login.refused(credentials)) continue;
+      const { attempts = 1, retryAfterMs = 0 } = failure.details;
+      if (attempt >= (request.impatient ? Math.min(attempts, 2) : attempts)) throw failure;
+      await sleep(pauseMs(attempt, retryAfterMs), undefined, { signal: gate }).catch(() => undefined);
     }
   }
 

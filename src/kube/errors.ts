@@ -49,6 +49,11 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.details.status === status;
 }
 
+/** Whether a write may have been carried out although it failed. */
+export function leavesDoubt({ details: { status } }: ApiError): boolean {
+  return status === undefined || status >= 500;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -91,7 +96,9 @@ export function refusal(response: IncomingMessage, body: string): ApiError {
     return new ApiError(`HTTP ${status} from something other than Kubernetes, perhaps a gateway`, details);
   }
   const reason = typeof answer.reason === 'string' ? answer.reason : '';
-  const message = typeof answer.message === 'string' ? answer.message.slice(0, 400) : 'no message';
+  // A validation error quotes the object, and so perhaps a pod's environment.
+  const quotable = typeof answer.message === 'string' && status !== 422;
+  const message = quotable ? String(answer.message).slice(0, 400) : 'the server refused it';
   return new ApiError(`${message} (${`${status} ${reason}`.trim()})`, { ...details, reason });
 }
 

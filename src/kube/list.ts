@@ -48,7 +48,8 @@ function pageReader<T>(
     try {
       items.push(query.reduce(object));
     } catch {
-      throw new ApiError(`${query.kind.name}/${object.metadata.name} does not have the shape of its kind`);
+      const { namespace = '', name } = object.metadata;
+      throw new ApiError(`${namespace}/${name} does not have the shape of its kind: mend or delete it`);
     }
   });
   return {
@@ -91,6 +92,12 @@ async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed
     if (page.next === search.get('continue')) throw unexpectedAnswer('the next page');
     search.set('continue', page.next);
   }
+}
+
+/** The metadata of the objects with one name. Unlike `get`, this needs no permission beyond `list`. */
+export function namedQuery(kind: Kind, namespace: string | undefined, name: string): ListQuery<ApiObject> {
+  const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+  return { kind, namespace, fieldSelector, metadataOnly: true, reduce: (object) => object };
 }
 
 /** Every object of a kind, or an error: never a part of them. */

@@ -1,4 +1,4 @@
-import type { Client, Request } from './client';
+import type { BeforeAttempt, Client, Request } from './client';
 import { isAnswer, unexpectedAnswer } from './errors';
 import { wholeBody } from './exchange';
 import { tryParseJson } from './json';
@@ -72,7 +72,7 @@ export async function getObject(
 export function deleteObject(
   client: Client,
   revision: Revision,
-  beforeAttempt: () => Promise<void>,
+  beforeAttempt: BeforeAttempt,
 ): Promise<string[]> {
   const { kind, namespace, name, uid, resourceVersion } = revision;
   return client.send({
@@ -101,7 +101,7 @@ export async function annotateObject(
   client: Client,
   revision: Revision,
   annotations: Record<string, string>,
-  beforeAttempt: () => Promise<void>,
+  beforeAttempt: BeforeAttempt,
 ): Promise<void> {
   const { kind, namespace, name, uid, resourceVersion } = revision;
   await client.send({

@@ -12,12 +12,13 @@ import type { Item, Owner, OwnerState } from '../decide/snapshot';
 import type { Client } from '../kube/client';
 import { Discovery } from '../kube/discovery';
 import { ApiError, isAnswer } from '../kube/errors';
-import { CONFIG_MAP, type Kind, resourceOf, SECRET } from '../kube/kinds';
+import { type Kind, resourceOf } from '../kube/kinds';
+import { namedQuery } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
 import { getObject } from '../kube/requests';
 import { describeFailure, type Notes } from '../text/notes';
 import { bodyOf, ownerPaths, reachesPastMetadata } from './body';
-import { listOrExplain, readPlace } from './read-place';
+import { listOrExplain, type ReadOrder, readPlace } from './read-place';
 import { createReducer } from './reduce';
 import { type Origin, type Reading, type Source, splitByNamespace, type View } from './source';
 
@@ -28,9 +29,6 @@ export interface ClusterOptions {
   /** Called for each object that is read, and told whether it is one more to hold in memory. */
   onObject(added: boolean): void;
 }
-
-/** They neither run nor use anything, and a change to one fails the preconditions of its own delete. */
-export const NOT_READ_AGAIN: readonly Kind[] = [SECRET, CONFIG_MAP];
 
 /** After so many failures in a row for one kind, more lookups would only use up the time budget. */
 const MAX_OWNER_FAILURES = 16;
@@ -56,14 +54,14 @@ export class Cluster implements Source {
   readonly findKinds = (spelling: string): Promise<Kind[]> => this.#discovery.bySpelling(spelling);
 
   async read(rules: readonly Rule[], places: readonly Place[]): Promise<View[]> {
-    const readings = await this.limit.map(places, (place) => this.#readOrNote(rules, place));
+    const readings = await this.limit.map(places, (place) => this.#readOrNote({ rules, place }));
     return readings.flatMap((reading) => (reading ? splitByNamespace(reading) : []));
   }
 
   /** Reads a place again, sharing the items that have not changed. Nothing if the reading fails. */
-  readAgain(rules: readonly Rule[], place: Place, earlier: readonly Item[]): Promise<Reading | undefined> {
-    const known = earlier.filter(({ kind }) => !NOT_READ_AGAIN.includes(kind));
-    return this.#readOrNote(rules, place, new Map(known.map((item) => [item.uid, item])));
+  readAgain(order: Omit<ReadOrder, 'reduce'>, earlier: readonly Item[]): Promise<Reading | undefined> {
+    const known = earlier.filter(({ kind }) => !order.except?.includes(kind));
+    return this.#readOrNote(order, new Map(known.map((item) => [item.uid, item])));
   }
 
   findOwner(owner: Owner, namespace: string, rules: readonly Rule[]): Promise<OwnerState> {
@@ -84,20 +82,17 @@ export class Cluster implements Source {
   }
 
   async findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
-    const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
-    const query = { kind, fieldSelector, metadataOnly: true, reduce: (object: ApiObject) => object };
-    const lists = await this.limit.map(placesOf(this.scope), (namespace) =>
-      listOrExplain(this.client, { ...query, namespace }),
+    const lists = await this.limit.map(placesOf(this.scope), (place) =>
+      listOrExplain(this.client, namedQuery(kind, place, name)),
     );
     return lists.flatMap(({ items }) => items);
   }
 
   async #readOrNote(
-    rules: readonly Rule[],
-    place: Place,
+    order: Omit<ReadOrder, 'reduce'>,
     known?: Map<string, Item>,
   ): Promise<Reading | undefined> {
-    const reducer = createReducer(rules);
+    const reducer = createReducer(order.rules);
     const reduce = (kind: Kind, object: ApiObject): Item | undefined => {
       const { namespace = '', uid, resourceVersion } = object.metadata;
       const [wanted, earlier] = [isInScope(this.scope, namespace), known?.get(uid)];
@@ -106,7 +101,7 @@ export class Cluster implements Source {
       return earlier && earlier.resourceVersion === resourceVersion ? earlier : reducer(kind, object);
     };
     try {
-      return await readPlace(this.client, { place, rules, reduce, except: known && NOT_READ_AGAIN });
+      return await readPlace(this.client, { ...order, reduce });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       this.options.notes.fail(error.message);
@@ -143,6 +138,6 @@ export class Cluster implements Source {
     const where = describePlace(namespace);
     if (!isAnswer(error, 403, 'Forbidden'))
       return describeFailure(`read the owner ${resourceOf(kind)}/${name} ${where}`, error);
-    return `cannot read owners ${where}, so what they own is kept: grant get on ${resourceOf(kind)}, besides what \`sweeper rbac\` prints`;
+    return `cannot read owners ${where}, so what they own is kept: grant get on ${resourceOf(kind)}`;
   }
 }

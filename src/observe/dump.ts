@@ -12,7 +12,7 @@ import { parseDump, type TypedObject } from './dump-parser';
 import { createReducer } from './reduce';
 import { type Source, splitByNamespace, type View } from './source';
 
-export const MAX_DUMP_MIB = 64;
+const MAX_DUMP_MIB = 64;
 
 export interface DumpOptions {
   file: string;
@@ -34,7 +34,12 @@ export class Dump implements Source {
     private readonly options: DumpOptions,
   ) {
     this.origin = { file: options.file };
-    this.scope = options.scope;
+    const { scope } = options;
+    const inFile = [...new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))].sort();
+    this.scope =
+      scope.namespaces === 'all'
+        ? { ...scope, namespaces: inFile.filter((name) => isInScope(scope, name)) }
+        : scope;
     this.#clusterScoped = new Map(
       objects.filter(({ metadata }) => !metadata.namespace).map((each) => [each.metadata.uid, each]),
     );

@@ -64,7 +64,7 @@ export function ownSignOf(kind: Kind, object: ApiObject): Sign {
     consider(running?.startedAt ?? terminated?.startedAt, 'a container started');
   }
   for (const { type, lastTransitionTime } of conditionsOf(object)) {
-    consider(lastTransitionTime, `its condition ${type ?? ''} changed`);
+    consider(lastTransitionTime, `its condition ${typeof type === 'string' ? type : ''} changed`);
   }
   for (const { manager, time } of object.metadata.managedFields ?? []) {
     consider(time, `written by ${manager ?? 'an unnamed manager'}`);

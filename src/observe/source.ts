@@ -1,7 +1,7 @@
 import type { KindFinder } from '../config/resolve-kinds';
 import type { Rule } from '../config/rule';
 import type { Place, Scope } from '../config/scope';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import type { Item, Owner, OwnerState, Snapshot } from '../decide/snapshot';
 import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';

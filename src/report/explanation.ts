@@ -49,7 +49,8 @@ function factsOf(verdict: Verdict): [string, string][] {
     ['when', rule.when?.source],
     ['idle', idleOf(verdict)],
     ...reasons.map(({ code, message }): [string, string] => [code, message]),
-    ['due', due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`],
+    ['old enough', due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`],
+    ['note', verdict.note],
     [
       'after',
       after.length > 0 &&

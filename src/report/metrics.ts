@@ -4,16 +4,21 @@ import { codeOf } from '../kube/errors';
 import { post } from './post';
 import { countsOf, countWhere, type Report } from './report';
 
-const LAST_SUCCESS = 'sweeper_last_success_timestamp_seconds';
-
-async function render(report: Report, failed: boolean, earlierSuccess?: number): Promise<string> {
+async function render(report: Report, failed: boolean, earlier = ''): Promise<string> {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name, help, labelNames, registers: [registry] });
   const now = Math.floor(Date.now() / 1000);
-  const lastSuccess = failed || report.dryRun ? earlierSuccess : now;
-  if (lastSuccess !== undefined)
-    gauge(LAST_SUCCESS, 'When a real run last ended without a failure.').set(lastSuccess);
+  /** Where this run has nothing to say, the earlier value stands: in a Pushgateway by itself, and in a file by this. */
+  const lasting = (name: string, help: string, value: number | undefined): void => {
+    const known = value ?? Number(new RegExp(`^${name} ([\\d.]+)\\s*$`, 'm').exec(earlier)?.[1]);
+    if (!Number.isNaN(known)) gauge(name, help).set(known);
+  };
+  lasting(
+    'sweeper_last_success_timestamp_seconds',
+    'When a real run last ended without a failure.',
+    failed || report.dryRun ? undefined : now,
+  );
   gauge('sweeper_last_run_timestamp_seconds', 'When the last run ended.').set(now);
   gauge('sweeper_last_run_failed', 'Whether the last run failed.').set(Number(failed));
   gauge('sweeper_last_run_dry', 'Whether the last run was a dry run.').set(Number(report.dryRun));
@@ -21,10 +26,11 @@ async function render(report: Report, failed: boolean, earlierSuccess?: number):
     Math.round(process.uptime() * 1000) / 1000,
   );
   const stuck = countWhere(report.verdicts, (verdict) => verdict.stuck);
-  gauge(
+  lasting(
     'sweeper_stuck_terminating_objects',
     'Selected objects that have been terminating for longer than minAge.',
-  ).set(stuck);
+    failed && stuck === 0 ? undefined : stuck,
+  );
 
   const objects = gauge('sweeper_objects', 'Selected objects of the last run.', [
     'kind',
@@ -53,14 +59,12 @@ export async function pushMetrics(gateway: URL, report: Report, failed: boolean)
     );
 }
 
-/** Replaces the file in one step, and carries the last success over from it. */
+/** Replaces the file in one step. */
 export async function writeMetrics(path: string, report: Report, failed: boolean): Promise<void> {
-  const earlier = new RegExp(`^${LAST_SUCCESS} ([\\d.]+)\\s*$`, 'm').exec(
-    await readFile(path, 'utf8').catch(() => ''),
-  )?.[1];
+  const earlier = await readFile(path, 'utf8').catch(() => '');
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    await writeFile(draft, await render(report, failed, earlier === undefined ? undefined : Number(earlier)));
+    await writeFile(draft, await render(report, failed, earlier));
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);

@@ -1,6 +1,6 @@
 import type { Rule } from '../config/rule';
 import type { Scope } from '../config/scope';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import type { Reason, Result, Verdict } from '../decide/verdict';
 import type { Origin } from '../observe/source';
 import { Notes } from '../text/notes';

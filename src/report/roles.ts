@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { Need } from '../config/needs';
 import type { Scope } from '../config/scope';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 
 interface PolicyRule {
   apiGroups: string[];

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import { indexBy } from '../decide/relations';
+import { indexBy } from '../decide/index-by';
 import type { Verdict } from '../decide/verdict';
 import { countOf, formatCount } from '../text/phrases';
 import { printable } from '../text/printable';
@@ -37,7 +37,9 @@ function* opening({ origin, scope, rules, read, verdicts }: Report, layout: Layo
 function* sections(verdicts: readonly Verdict[], style: RowStyle): Generator<string> {
   const keyOf = ({ kind, action, result, reason }: Omit<Count, 'count'>): string =>
     `${kind} ${action} ${result ?? ''} ${reason}`;
-  const listed = verdicts.filter(({ action, item }) => style.verbose || action !== 'keep' || item.deletion);
+  const listed = verdicts.filter(
+    ({ action, item, note }) => style.verbose || action !== 'keep' || (item.deletion ?? note),
+  );
   const members = indexBy(listed, ({ item, action, result, reasons }) => [
     keyOf({ kind: item.kind.name, action, result, reason: reasons[0].code }),
   ]);
@@ -76,10 +78,10 @@ function* totals(verdicts: readonly Verdict[], { paint }: Layout): Generator<str
   for (const count of counts) yield colourOf(count, paint)(align(cellsOf(count)));
 }
 
-function* nothingSelected({ rules, scope, prefixesSeen }: Report, layout: Layout): Generator<string> {
+function* nothingSelected({ rules, scope, prefixesSeen, notes }: Report, layout: Layout): Generator<string> {
   const sought = [...new Set(rules.map(describeSelection))].join('; ');
   yield* wrap(
-    `Nothing is selected. Looked in ${scope ? describeScope(scope) : 'no namespace'} for: ${sought}.`,
+    `Nothing is selected${notes.errors.size > 0 ? ' in what could be read' : ''}. Looked in ${scope ? describeScope(scope) : 'no namespace'} for: ${sought}.`,
     layout.width,
   );
   if (prefixesSeen.length === 0) return;

@@ -34,7 +34,8 @@ export function describeOrigin(origin: Origin): [label: string, text: string] {
 }
 
 export function describeScope({ namespaces, excluded }: Scope): string {
-  return typeof namespaces === 'string' ? `all but ${someOf(excluded, 10)}` : someOf(namespaces, 10);
+  if (typeof namespaces === 'string') return `all but ${someOf(excluded, 10)}`;
+  return someOf(namespaces, 10) || 'no namespace';
 }
 
 /** `Job, Secret named job-* with team=build`. */

@@ -86,6 +86,14 @@ test('an owner that may not be read keeps its object and fails the run, and the 
   expect(fatesOf(report)).toEqual({ 'Secret/job-1': 'delete done', 'Secret/job-2': 'keep owner-unknown' });
 });
 
+test('a rule that reads owners warns if it may not, before any turns up', async () => {
+  const { code, report } = await play({
+    role: { list: 'pods,jobs.batch', patch: 'pods', get: 'namespaces,lagoonbuilds.crd.lagoon.sh' },
+    args: '--preset lagoon',
+  });
+  expect([code, report.warnings]).toEqual([0, [expect.stringContaining('(get lagoontasks.crd.lagoon.sh)')]]);
+});
+
 test('an access review that fails is not taken for a yes', async () => {
   const { code, deleted } = await play({
     objects,
@@ -137,7 +145,15 @@ test('`rbac` prints a ClusterRole for -A, and no write for a dry run', async () 
 test('`rbac` says when it needs a cluster to resolve a kind, and then uses it', async () => {
   const config = cluster.file({
     version: 1,
-    rules: [{ prefix: 'job-', kinds: 'widget', when: 'true', allowOwners: 'Cactus', references: 'jobs' }],
+    rules: [
+      {
+        prefix: 'job-',
+        kinds: 'widget',
+        when: 'true',
+        allowOwners: ['Cactus', 'Uninstalled'],
+        references: 'jobs',
+      },
+    ],
   });
   expect(await sweeper(`rbac --config ${config}`)).toMatchObject({
     code: 2,

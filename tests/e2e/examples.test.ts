@@ -76,6 +76,10 @@ describe('rerun-lost-jobs.sh', () => {
     expect(await rerun(await reportOf(' --dry-run'))).toEqual({ code: 0, stdout: '' });
   });
 
+  test('fails when the sweep did', async () => {
+    expect(await rerun((await sweeper('run --preset arc -o json')).stdout)).toEqual({ code: 1, stdout: '' });
+  });
+
   test('fails when it gets no report', async () => {
     expect((await rerun('')).code).toBeGreaterThan(0);
   });

@@ -49,7 +49,9 @@ test.each([
   { subject: 'secret/job-owned', says: /owner-alive +owned by Widget\/pipeline/ },
   {
     subject: 'secret/job-young',
-    says: new RegExp(`too-young +created \\d+ minutes ago[^]*due +in \\d+ minutes \\(${ago('-40m')}\\)`),
+    says: new RegExp(
+      `too-young +created \\d+ minutes ago[^]*old enough +in \\d+ minutes \\(${ago('-40m')}\\)`,
+    ),
   },
   { subject: 'secret/database', says: /not selected\n[^]*wants a name that starts with job-/ },
   { subject: 'secret/job-release', says: /not selected\n[^]*Helm's release Secrets/ },

@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { sharedCluster } from '../harness/cluster';
-import { job, object, pod, secret, times } from '../harness/objects';
+import { lagoonWork } from '../harness/incidents';
+import { job, object, pod, SECRET_VALUE, secret, times } from '../harness/objects';
 import { play } from '../harness/scene';
 import { fatesOf } from '../harness/sweeper';
 
@@ -86,7 +87,6 @@ describe('a passing fault is retried', () => {
     { name: 'a request that gets no answer in 30 s', fault: { match: PODS, times: 1, hang: true } },
     { name: 'a throttled access review', fault: { match: /^POST/, times: 2, status: 429 } },
     { name: 'a throttled delete', fault: { match: /^DELETE/, times: 2, status: 429 } },
-    { name: 'a delete whose answer is lost', fault: { match: /^DELETE/, times: 1, cut: 'all' as const } },
   ])('$name', async ({ fault }) => {
     const { code, deleted } = await play({ objects, faults: [fault] });
     expect({ code, deleted }).toEqual({ code: 0, deleted: ['Secret/job-1'] });
@@ -154,4 +154,53 @@ describe('a write that fails', () => {
       warnings: [expect.stringContaining('1 Event not written')],
     });
   });
+});
+
+describe('a write whose answer is lost is reported as done, with its Event', () => {
+  test.each([
+    { name: 'a delete', objects: [secret('job-1')], fate: { 'Secret/job-1': 'delete done' } },
+    {
+      name: 'a delete that a finalizer holds',
+      objects: [secret('job-1', { finalizers: ['example.com/hold'] })],
+      fate: { 'Secret/job-1': 'delete done' },
+    },
+    {
+      name: 'a nudge',
+      objects: lagoonWork('task', 'a', 'Running'),
+      args: '--preset lagoon',
+      fate: { 'Pod/a': 'nudge done' },
+    },
+  ])('$name', async ({ objects: given, args = '--prefix job-', fate }) => {
+    const { report, namespace } = await play({
+      objects: given,
+      args: `${args} --events`,
+      faults: [{ match: /^(DELETE|PATCH)/, times: 1, cut: 'all' }],
+    });
+    expect(fatesOf(report)).toEqual(fate);
+    expect(await cluster.list('Event', namespace)).toHaveLength(1);
+  });
+
+  test('but not if it did not land, and someone else changed the object', async () => {
+    const faults = ({ namespace }) => [
+      {
+        match: /^DELETE/,
+        times: 1,
+        status: 503,
+        first: () => cluster.store([secret('job-1', { written: '1s' })], namespace),
+      },
+    ];
+    expect(fatesOf((await play({ objects: [secret('job-1')], faults })).report)).toEqual({
+      'Secret/job-1': 'delete changed',
+    });
+  });
+});
+
+test("a validation error, which may quote a pod's environment, is not repeated", async () => {
+  const body = JSON.stringify({ kind: 'Status', reason: 'Invalid', message: `env: ${SECRET_VALUE}` });
+  const { report } = await play({
+    objects: lagoonWork('task', 'a', 'Running'),
+    args: '--preset lagoon',
+    faults: [{ match: /^PATCH/, status: 422, body }],
+  });
+  expect(report.errors).toEqual([expect.stringContaining('the server refused it (422 Invalid)')]);
 });

@@ -126,3 +126,8 @@ test('it refuses a file past the limit', async () => {
     stderr: expect.stringContaining('larger than the limit of 64 MiB'),
   });
 });
+
+test("it covers the file's namespaces, the system ones too", async () => {
+  const { report } = await judge(JSON.stringify(secret('job-1', { namespace: 'kube-system' })));
+  expect(fatesOf(report)).toEqual({ 'Secret/job-1': 'delete planned' });
+});

@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
 import { sharedCluster } from '../harness/cluster';
 import { claim, job, labelsOf, pod, secret, times } from '../harness/objects';
+import { BIN } from '../harness/paths';
 import { play } from '../harness/scene';
-import { fatesOf, startSweeper, sweeper } from '../harness/sweeper';
+import { fatesOf, isolatedEnv, startSweeper, sweeper } from '../harness/sweeper';
 
 const cluster = sharedCluster();
 const objects = [
@@ -43,16 +46,41 @@ test('a write that hangs after a signal is given up, and reported as uncertain',
   });
 });
 
-test.each([
-  { name: 'a read that hangs', fault: { match: /pods\?/, hang: true } },
+const THROTTLED = { status: 429, headers: { 'Retry-After': '3600' } };
+
+test.concurrent.each([
   {
-    name: 'a long Retry-After',
-    fault: { match: /^DELETE/, status: 429, headers: { 'Retry-After': '3600' } },
+    name: 'a read that hangs',
+    fault: { match: /pods\?/, hang: true },
+    says: /^the time budget of 10s ran out/,
   },
-])('the time budget ends $name', async ({ fault }) => {
-  const { code, report, deleted } = await play({ objects, args: `${args} --timeout 8s`, faults: [fault] });
+  {
+    name: "a read's long wait",
+    fault: { match: /pods\?/, ...THROTTLED },
+    says: /^cannot list pods .*429.*; then the time budget/,
+  },
+  {
+    name: "a write's long wait",
+    fault: { match: /^DELETE/, ...THROTTLED },
+    says: /^cannot delete .*429.*; then the time budget/,
+  },
+])('the time budget ends $name', async ({ fault, says }) => {
+  const { code, report, deleted } = await play({ objects, args: `${args} --timeout 10s`, faults: [fault] });
   expect({ code, deleted }).toEqual({ code: 1, deleted: [] });
-  expect(report.errors).toContainEqual(expect.stringContaining('the time budget of 8s ran out'));
+  expect(report.errors[0]).toMatch(says);
+});
+
+test.concurrent('a signal ends a run whose report nobody reads', async () => {
+  const dump = cluster.file({
+    kind: 'List',
+    items: times(5000, (id) => secret(`job-${id}`, { namespace: 'ci' })),
+  });
+  const child = spawn(process.execPath, [BIN, 'run', '--prefix', 'job-', '--from', dump, '-o', 'json'], {
+    env: isolatedEnv(),
+  });
+  await once(child.stdout, 'readable');
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([1, null]);
 });
 
 test('a run that is killed leaves its trail, and the next ends where an undisturbed one does', async () => {
@@ -91,27 +119,28 @@ test.each([['stdout'], ['stdout', 'stderr']].map((closed) => ({ closed })))(
   },
 );
 
-test('a cluster that is too large for the heap stops the run with the cure', async () => {
+const containerOf = (mib) =>
+  `--require=${cluster.file(`process.constrainedMemory = () => ${mib} * 2 ** 20;`, `limit-${mib}.cjs`)}`;
+
+test.each([
+  { limit: "Node's heap limit", NODE_OPTIONS: '--max-old-space-size=32' },
+  { limit: "the container's memory limit", NODE_OPTIONS: containerOf(32) },
+])('a cluster that is too large for $limit stops the run with the cure', async ({ limit, NODE_OPTIONS }) => {
   const config = cluster.file({
     version: 1,
     rules: [{ prefix: 'job-', when: 'size(object.metadata.annotations) > 0' }],
   });
-  const annotationsOf = (id) =>
-    Object.fromEntries(
-      times(40, (index) => ({ index })).map(({ index }) => [
-        `note-${index}`,
-        `${id} ${index} `.padEnd(500, 'x'),
-      ]),
-    );
-  const large = times(1500, (id) => secret(`job-${id}`, { annotations: annotationsOf(id) }));
+  const large = times(1500, (id) =>
+    secret(`job-${id}`, { annotations: { note: `${id}`.padEnd(20_000, 'x') } }),
+  );
   const { code, report, deleted, namespace } = await play({
     objects: large,
     args: `--config ${config}`,
-    env: { NODE_OPTIONS: '--max-old-space-size=32' },
+    env: { NODE_OPTIONS },
   });
   await cluster.call('DELETE', `/api/v1/namespaces/${namespace}/secrets`);
   expect({ code, deleted }).toEqual({ code: 1, deleted: [] });
   expect(report.errors).toEqual([
-    expect.stringMatching(/too large for 32 MiB .* split the run by namespace, or raise/),
+    expect.stringMatching(`too large for 32 MiB .* split the run by namespace, or raise ${limit}`),
   ]);
 });

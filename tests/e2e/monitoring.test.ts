@@ -77,6 +77,7 @@ describe.each([
     await play({ objects, args: `${args} --dry-run` });
     await play({ objects, args, faults: FAILURE });
     expect(lastSuccessIn(await read())).toBe(lastSuccessIn(metrics));
+    expect(valueOf(await read(), 'sweeper_stuck_terminating_objects')).toBe(1);
     expect(await read()).not.toContain('kind="Secret"');
     await play({ args });
     expect(lastSuccessIn(await read())).toBeGreaterThan(lastSuccessIn(metrics));

@@ -103,6 +103,21 @@ describe('a never-started Job', () => {
     expect([code, deleted, fatesOf(report)['Job/job-1']]).toEqual([0, ['Job/job-0'], 'keep active-pod']);
   });
 
+  test('that comes to life keeps the rest of its group', async () => {
+    const sibling = job('job-1-b', { age: '28h' });
+    const config = cluster.file({
+      version: 1,
+      rules: [{ prefix: 'job-', neverStarted: '24h', group: '^job-\\d' }],
+    });
+    const faults = meanwhile(/^DELETE .*job-0$/, [podOf('first', { phase: 'Running', started: '1s' })]);
+    const { report } = await play({
+      objects: [...objects, sibling],
+      args: `--config ${config} --concurrency 1`,
+      faults,
+    });
+    expect(fatesOf(report)['Job/job-1-b']).toBe('keep group-active');
+  });
+
   test('stays if its pods cannot be read again', async () => {
     const { code, deleted } = await play({
       objects,
@@ -138,6 +153,17 @@ describe('a run that outlasts its view', () => {
       'Secret/job-3-token': 'keep job-kept',
       'Secret/job-4-token': 'delete done',
     });
+  });
+
+  test.concurrent('sees a new mark on a Secret that a delete would take along', async () => {
+    const owner = job('job-2', { completed: '2h' });
+    const marked = secret('token', { owner, labels: { 'sweeper/keep': 'true' } });
+    const { report } = await play({
+      objects: [first, owner, secret('token', { owner })],
+      args,
+      faults: meanwhile(/^DELETE/, [marked], SLOW),
+    });
+    expect(fatesOf(report)).toEqual({ 'Job/job-1': 'delete done', 'Job/job-2': 'keep owns-kept' });
   });
 
   test.concurrent('reads again before a retry too', async () => {

@@ -299,6 +299,15 @@ describe('exit codes', () => {
     ]);
   });
 
+  test('2, in JSON too, when the last flag lacks its value', async () => {
+    const { report } = await sweeper('run --dry-run -n=ci -o json --prefix');
+    expect(report).toMatchObject({
+      exitCode: 2,
+      dryRun: true,
+      errors: [expect.stringMatching(/^--prefix: is empty/)],
+    });
+  });
+
   test('2 with every problem at once, and not one request, when the configuration is bad', async () => {
     const { code, report, proxy } = await play({
       args: '--prefix job- --min-age 30 --dryrun',

@@ -80,6 +80,6 @@ test.each([
 
   const result = await runScript(script, { KUBECONFIG_TEXT: readFileSync(cluster.kubeconfig(), 'utf8') });
 
-  expect(result).toMatchObject({ code, stderr: '' });
+  expect(result).toMatchObject({ code, stderr: code ? '--fail-on-orphans: found 4 leftovers\n' : '' });
   expect(await cluster.deletedOf(given, namespace)).toEqual([]);
 });

@@ -29,7 +29,7 @@ export async function eventually(what, check, seconds = 60) {
 }
 
 /** Starts a program. `output` grows as it writes, and `ended` adds its exit code. */
-export function start(command, args, { input = undefined, ...options } = {}) {
+export function start(command, args, { input, ...options }: Record<string, any> = {}) {
   const child = spawn(command, args, options);
   const output = { stdout: '', stderr: '' };
   for (const name of Object.keys(output))

@@ -146,6 +146,12 @@ describe('is refused', () => {
     expect(await load(given)).toEqual({ problems: [problem] });
   });
 
+  test('a misspelt kind, with the nearest', async () => {
+    expect(await load({ flags: { prefix: 'ci-', kinds: 'secrts' } })).toEqual({
+      problems: [expect.stringContaining('did you mean secrets? If not, give')],
+    });
+  });
+
   test('every rule flag beside --config', async () => {
     const flags = { preset: 'arc', prefix: 'ci-', selector: 'a', kinds: 'jobs', ...adjustments };
     const names =

@@ -19,12 +19,18 @@ test.each([
     namespaces: 'all',
     excluded: SYSTEM,
   },
-  { name: 'so does --from', flags: { from: 'dump.yaml' }, namespaces: 'all', excluded: SYSTEM },
+  { name: '--from leaves nothing out', flags: { from: 'dump.yaml' }, namespaces: 'all' },
   { name: 'a false variable is not -A', env: { SWEEPER_ALL_NAMESPACES: 'false' }, namespaces: 'current' },
   {
     name: 'the file names namespaces',
     file: file('namespaces: [a, b, a]\nallNamespaces: false'),
     namespaces: ['a', 'b'],
+  },
+  {
+    name: "a false variable turns the file's allNamespaces off",
+    env: { SWEEPER_ALL_NAMESPACES: 'false' },
+    file: file('allNamespaces: true'),
+    namespaces: 'current',
   },
   { name: 'or asks for all', file: file('allNamespaces: true'), namespaces: 'all', excluded: SYSTEM },
   {

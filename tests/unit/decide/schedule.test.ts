@@ -1,8 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { decide } from '../../../src/decide/decide';
 import { labelOf } from '../../../src/text/phrases';
-import { claim, job, object, pod, secret } from '../../harness/objects';
-import { byLabel, outcomesOf, snapshotOf, sweep } from './sweep';
+import { claim, job, object, secret } from '../../harness/objects';
+import { byLabel, outcomesOf, sweep } from './sweep';
 
 const labelsOf = (verdicts) => verdicts.map(({ item }) => labelOf(item));
 const old = (name, age, options = {}) => secret(name, { age, ...options });
@@ -144,46 +143,22 @@ describe('the cap', () => {
   });
 });
 
-describe('deciding again in the middle of a run', () => {
-  const [first, data] = [done('ci-1', '2h'), claim('ci-1-data', { bound: true })];
-  const DATA = 'PersistentVolumeClaim/ci-1-data';
-  const [goes, stays] = [{ [DATA]: 'delete: orphaned' }, { [DATA]: 'keep: job-kept, holds-data' }];
-
-  test.each([
-    { name: 'nothing has changed', verdicts: { 'Job/ci-1': 'delete: finished', ...goes } },
-    {
-      name: 'a new leftover is not added',
-      added: [secret('ci-new')],
-      verdicts: { 'Job/ci-1': 'delete: finished', ...goes },
-    },
-    {
-      name: 'a new pod calls off its Job and the group',
-      added: [pod('late', { owner: first })],
-      verdicts: { 'Job/ci-1': 'keep: active-pod', ...stays },
-    },
-    {
-      name: 'a Job that the run deleted still accounts for its PVC',
-      ofJob: { result: 'done' },
-      verdicts: goes,
-    },
-    { name: 'so does one that was gone already', ofJob: { result: 'gone' }, verdicts: goes },
-    { name: 'one that a finalizer holds does not', ofJob: { result: 'done', held: true }, verdicts: stays },
-    { name: 'nor one that was only nudged', ofJob: { result: 'done', action: 'nudge' }, verdicts: stays },
-    ...['changed', 'failed', 'skipped'].map((result) => ({
-      name: `nor one whose delete is ${result}`,
-      ofJob: { result },
-      verdicts: stays,
-    })),
-    {
-      name: 'a new Job of the same name keeps the PVC',
-      ofJob: { result: 'done' },
-      added: [job('ci-1', { incarnation: 2 })],
-      verdicts: { [DATA]: 'keep: job-kept' },
-    },
-  ])('$name', async ({ ofJob, added = [], verdicts }: Record<string, any>) => {
-    const { rules, steps } = await sweep({ objects: [first, data] });
-    Object.assign(steps[0], ofJob);
-    const plan = new Map(steps.map((step) => [step.item.uid, step]));
-    expect(outcomesOf(decide(snapshotOf([first, data, ...added], rules), plan).verdicts)).toEqual(verdicts);
+test('a kept object that the garbage collector will take says so', async () => {
+  const [gone, staying] = [done('ci-1', '2h'), done('ci-2', '1m')];
+  const young = (name, owner) => secret(name, { age: '1m', owner });
+  const { verdicts } = await sweep({
+    objects: [gone, staying, young('ci-a', gone), young('ci-b', [gone, staying]), young('ci-c', undefined)],
   });
+  expect(
+    byLabel(
+      verdicts.filter(({ note }) => note),
+      ({ note }) => note,
+    ),
+  ).toEqual({ 'Secret/ci-a': 'it goes with its owner Job/ci-1' });
+});
+
+test('the members of a group hold their prerequisites once', async () => {
+  const { verdicts } = await sweep({ objects: [done('ci-1', '2h'), secret('ci-1-a'), secret('ci-1-b')] });
+  expect(verdicts[1].after).toEqual([verdicts[0]]);
+  expect(verdicts[2].after).toBe(verdicts[1].after);
 });
