@@ -6,6 +6,9 @@ import { setFlagsFromString } from 'node:v8';
 // These only take effect if they are set before the bundle loads.
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--heap-growing-percent=20');
+// The optimising compilers take 10 MiB, and more time than a short run wins back.
+setFlagsFromString('--no-opt');
+setFlagsFromString('--no-maglev');
 
 const bundle = new URL('../dist/main.js', import.meta.url);
 if (!existsSync(bundle)) {
