@@ -1,7 +1,9 @@
+import pLimit from 'p-limit';
 import { EVENT_NEED, type Need, readNeeds, writeNeeds } from '../config/needs';
 import type { Rule } from '../config/rule';
 import { describePlace, type Place, placesOf } from '../config/scope';
 import { indexBy } from '../decide/index-by';
+import type { Client } from '../kube/client';
 import { hasStatus, isGeneral } from '../kube/errors';
 import { NAMESPACE, resourceOf } from '../kube/kinds';
 import { getObject, isAllowed } from '../kube/requests';
@@ -32,6 +34,20 @@ interface Findings {
   unconfirmed: boolean;
 }
 
+/** A way to the cluster, and how many requests may go along it at once. */
+interface Asker {
+  client: Client;
+  limit: <T>(request: () => Promise<T>) => Promise<T>;
+}
+
+/** For one place. A check takes less time than opening another connection for it would. */
+const CHECKS_AT_ONCE = 3;
+
+function fewAtOnce({ client, limit }: Cluster): Asker {
+  const few = pLimit(CHECKS_AT_ONCE);
+  return { client, limit: (request) => few(() => limit(request)) };
+}
+
 function describeMissing(needs: readonly Need[], place: Place): string {
   const byVerb = [...indexBy(needs, ({ verb }) => [verb])];
   const missing = byVerb.map(
@@ -40,8 +56,10 @@ function describeMissing(needs: readonly Need[], place: Place): string {
   return `missing permissions ${describePlace(place)} (${missing.join('; ')}): ${RBAC_CURE}`;
 }
 
-async function missingOf(needs: readonly Need[], place: Place, { client, limit }: Cluster): Promise<Need[]> {
-  const allowed = await limit.map(needs, ({ verb, kind }) => isAllowed(client, verb, kind, place));
+async function missingOf(needs: readonly Need[], place: Place, { client, limit }: Asker): Promise<Need[]> {
+  const allowed = await Promise.all(
+    needs.map(({ verb, kind }) => limit(() => isAllowed(client, verb, kind, place))),
+  );
   return needs.filter((_, index) => !allowed[index]);
 }
 
@@ -57,7 +75,7 @@ async function ownerNeeds(rules: readonly Rule[], cluster: Cluster): Promise<Nee
 /** A list in a namespace that does not exist succeeds, so a typo would look like a clean namespace. */
 async function lookUpNamespace(
   name: Place,
-  { client, limit }: Cluster,
+  { client, limit }: Asker,
 ): Promise<'exists' | 'missing' | 'forbidden'> {
   try {
     return name === undefined || (await limit(() => getObject(client, { kind: NAMESPACE, name })))
@@ -77,13 +95,14 @@ async function examine(
 ): Promise<Findings> {
   const { dryRun, notes } = options;
   const refused = { place, usable: false, writable: false, events: false, unconfirmed: false };
+  const asker = fewAtOnce(cluster);
   try {
     const [existence, reads, writes, events, owners] = await Promise.all([
-      lookUpNamespace(place, cluster),
-      missingOf(readNeeds(rules), place, cluster),
-      missingOf(writeNeeds(rules), place, cluster),
-      missingOf(options.events ? [EVENT_NEED] : [], place, cluster),
-      ownerNeeds(rules, cluster).then((needs) => missingOf(needs, place, cluster)),
+      lookUpNamespace(place, asker),
+      missingOf(readNeeds(rules), place, asker),
+      missingOf(writeNeeds(rules), place, asker),
+      missingOf(options.events ? [EVENT_NEED] : [], place, asker),
+      ownerNeeds(rules, cluster).then((needs) => missingOf(needs, place, asker)),
     ]);
     if (existence === 'missing') {
       notes.fail(`the namespace ${place ?? ''} does not exist: check its spelling, and --context`);
