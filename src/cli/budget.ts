@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
+import type { Kind } from '../kube/kinds';
 import { watchMemory } from '../observe/memory';
 import { durationOf } from '../text/phrases';
 import { EXIT } from './exit-code';
@@ -12,8 +13,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
 export interface Budget extends Signals {
-  /** Takes note of an object that was read, and of whether it adds to what is held in memory. */
-  countObject(added: boolean): void;
+  /** Takes note of an object that was read, with its kind if it adds to what is held in memory. */
+  countObject(added: Kind | undefined): void;
 }
 
 export function startBudget(timeoutSeconds: number): Budget {

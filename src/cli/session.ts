@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import type { Settings } from '../config/settings';
 import { Client } from '../kube/client';
+import type { Kind } from '../kube/kinds';
 import { findTarget } from '../kube/target';
 import { Cluster } from '../observe/cluster';
 import { openDump } from '../observe/dump';
@@ -24,7 +25,7 @@ export async function openSource({ settings, report: { notes }, terminal }: Sess
   const budget = startBudget(settings.timeout);
   if (from !== undefined) return openDump(from, scope, notes, budget.stop);
   const client = new Client(findTarget(settings, process.env), budget, `sweeper/${VERSION}`);
-  const onObject = (added: boolean): void => {
+  const onObject = (added: Kind | undefined): void => {
     budget.countObject(added);
     terminal.advance('Reading');
   };

@@ -26,8 +26,8 @@ export interface ClusterOptions {
   scope: Scope;
   concurrency: number;
   notes: Notes;
-  /** Called for each object that is read, and told whether it is one more to hold in memory. */
-  onObject(added: boolean): void;
+  /** Called for each object that is read, with its kind if it is one more to hold in memory. */
+  onObject(added: Kind | undefined): void;
 }
 
 /** After so many failures in a row for one kind, more lookups would only use up the time budget. */
@@ -96,7 +96,7 @@ export class Cluster implements Source {
     const reduce = (kind: Kind, object: ApiObject): Item | undefined => {
       const { namespace = '', uid, resourceVersion } = object.metadata;
       const [wanted, earlier] = [isInScope(this.scope, namespace), known?.get(uid)];
-      this.options.onObject(wanted && !earlier);
+      this.options.onObject(wanted && !earlier ? kind : undefined);
       if (!wanted) return undefined;
       return earlier && earlier.resourceVersion === resourceVersion ? earlier : reducer(kind, object);
     };
