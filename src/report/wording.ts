@@ -50,9 +50,10 @@ export function describeRule(rule: Rule): string {
   return `${rule.name}: ${rule.action} ${describeSelection(rule)} after ${durationOf(rule.minAge)} idle${condition}`;
 }
 
-/** The line that records one write in the log. */
+/** The line that records one write in the log. It is terse, so that most fit a terminal. */
 export function describeOutcome(verdict: Verdict): string {
   const { item, reasons, note } = verdict;
-  const why = verdict.action === 'keep' ? reasons[0].message : `${reasons[0].code}, idle ${idleOf(verdict)}`;
+  const idle = idleOf(verdict).replace(/ (.).*/, '$1');
+  const why = verdict.action === 'keep' ? reasons[0].message : `${reasons[0].code}, idle ${idle}`;
   return `${fateOf(verdict)} ${labelOf(item)} in ${item.namespace} (${why})${note ? `: ${note}` : ''}`;
 }

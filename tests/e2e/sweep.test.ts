@@ -50,7 +50,7 @@ describe('a sweep', () => {
       'Secret/job-2-token': 'keep job-kept',
       'Secret/job-4-token': 'keep too-young',
     });
-    expect(stderr).toContain(`deleted Job/job-1 in ${namespace} (finished, idle 2 hours)\n`);
+    expect(stderr).toContain(`deleted Job/job-1 in ${namespace} (finished, idle 2h)\n`);
   });
 
   test('when dry, plans the same and sends nothing but reads and access reviews', async () => {
