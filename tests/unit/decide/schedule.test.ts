@@ -162,3 +162,22 @@ test('the members of a group hold their prerequisites once', async () => {
   expect(verdicts[1].after).toEqual([verdicts[0]]);
   expect(verdicts[2].after).toBe(verdicts[1].after);
 });
+
+test('prerequisites that are only partly alike are not shared', async () => {
+  const [first, second, third] = ['ci-1', 'ci-2', 'ci-3'].map((name) => done(name, '2h'));
+  const owned = [secret('ci-a', { owner: [first, second] }), secret('ci-b', { owner: [first, third] })];
+  const { verdicts } = await sweep({ objects: [first, second, third, ...owned] });
+  expect(byLabel(verdicts, ({ after }) => labelsOf(after))).toMatchObject({
+    'Secret/ci-a': ['Job/ci-1', 'Job/ci-2'],
+    'Secret/ci-b': ['Job/ci-1', 'Job/ci-3'],
+  });
+});
+
+test.each(['delete', 'report'])(
+  'no object is said to go with its owner needlessly, under %s',
+  async (action) => {
+    const owner = done('ci-1', '2h');
+    const { verdicts } = await sweep({ objects: [owner, secret('ci-a', { owner })], rule: { action } });
+    expect(byLabel(verdicts, ({ note }) => note ?? '')).toEqual({ 'Job/ci-1': '', 'Secret/ci-a': '' });
+  },
+);
