@@ -20,7 +20,7 @@ export const RULE_DEFAULTS = {
 export const SELF_EVIDENT_KINDS = [JOB, SECRET, CLAIM, CONFIG_MAP];
 
 /** The rules of a preset, as its file gives them. */
-export function presetEntries(name: PresetName): RuleEntry[] {
+function presetEntries(name: PresetName): RuleEntry[] {
   const { rules } = parseYamlDocument(presetText(name)).value as { rules: unknown[] };
   const broken: Complain = (path, message) => {
     throw new ConfigError([

@@ -20,7 +20,7 @@ function isExemptAddress(host: string): boolean {
 }
 
 /** The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose for a URL, or an empty string. */
-export function proxyFromEnvironment(url: URL): string {
+function proxyFromEnvironment(url: URL): string {
   const proxy = getProxyForUrl(url.href);
   return proxy && !isExemptAddress(url.hostname.replace(/^\[|\]$/g, '')) ? proxy : '';
 }

@@ -16,7 +16,7 @@ interface ApiErrorDetails {
   general?: boolean;
 }
 
-export const ATTEMPTS_WHEN_TRANSIENT = 6;
+const ATTEMPTS_WHEN_TRANSIENT = 6;
 
 /** A request that failed. The message is fit to show. */
 export class ApiError extends Error {

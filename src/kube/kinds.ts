@@ -13,7 +13,7 @@ export interface Kind {
 export type GroupKind = Pick<Kind, 'group' | 'name'>;
 
 /** Splits `batch/v1`, or the core group's bare `v1`. */
-export function splitApiVersion(apiVersion: string): Pick<Kind, 'group' | 'version'> {
+function splitApiVersion(apiVersion: string): Pick<Kind, 'group' | 'version'> {
   const slash = apiVersion.lastIndexOf('/');
   return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
 }
