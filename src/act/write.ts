@@ -10,6 +10,10 @@ import { timestampOf } from '../text/phrases';
 import { CalledOff } from './confirm';
 import type { Stage } from './stage';
 
+function nextNudge({ item }: Verdict, { lookout }: Stage): string {
+  return `${(item.nudges ?? 0) + 1} ${timestampOf(lookout.serverTime(item.namespace))}`;
+}
+
 /** The metadata that the object has now, or none if it is gone. */
 async function currentState({ item }: Verdict, { client }: Stage): Promise<Metadata | undefined> {
   const { items } = await list(client, namedQuery(item.kind, item.namespace, item.name));
@@ -27,14 +31,14 @@ export async function write(
   confirm: BeforeAttempt,
 ): Promise<string[]> {
   const { item } = step;
-  const nudge = `${(item.nudges ?? 0) + 1} ${timestampOf(stage.lookout.serverTime(item.namespace))}`;
+  const nudge = action === 'nudge' ? nextNudge(step, stage) : undefined;
   const earlier = { mayHaveLanded: false };
   const beforeAttempt: BeforeAttempt = (failure) => {
     if (failure && leavesDoubt(failure)) earlier.mayHaveLanded = true;
     return confirm();
   };
   try {
-    if (action === 'delete') return await deleteObject(stage.client, item, beforeAttempt);
+    if (nudge === undefined) return await deleteObject(stage.client, item, beforeAttempt);
     await annotateObject(stage.client, item, { [NUDGE_ANNOTATION]: nudge }, beforeAttempt);
     return [];
   } catch (error) {

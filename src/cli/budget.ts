@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Signals } from '../kube/client';
+import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
 import type { Kind } from '../kube/kinds';
 import { watchMemory } from '../observe/memory';
@@ -9,7 +9,6 @@ import { EXIT } from './exit-code';
 const GRACE_MS = 5000;
 /** Enough for the writes, the webhook, the Pushgateway and the report, and within a pod's default grace of 30 s. */
 const LAST_WORDS_MS = 20_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
 export interface Budget extends Signals {

@@ -1,5 +1,18 @@
-import { CLAIM, CRON_JOB, DAEMON_SET, DEPLOYMENT, EVENT, INGRESS, JOB, type Kind, POD } from '../kube/kinds';
-import { REPLICA_SET, SECRET, SERVICE_ACCOUNT, STATEFUL_SET } from '../kube/kinds';
+import {
+  CLAIM,
+  CRON_JOB,
+  DAEMON_SET,
+  DEPLOYMENT,
+  EVENT,
+  INGRESS,
+  JOB,
+  type Kind,
+  POD,
+  REPLICA_SET,
+  SECRET,
+  SERVICE_ACCOUNT,
+  STATEFUL_SET,
+} from '../kube/kinds';
 import type { Action, Rule } from './rule';
 
 /** One permission. */

@@ -8,16 +8,18 @@ export type KindFinder = (spelling: string) => Promise<Kind[]>;
 /** A kind that is needed is not in the cluster. */
 export class UnservedKind extends Error {}
 
+export function describeUnserved(kinds: string, preset?: string): string {
+  const cure = preset
+    ? `the preset ${preset} is for a system that is not installed here, so check --context or drop the preset`
+    : 'check the spelling with kubectl api-resources';
+  return `the cluster does not serve ${kinds}: ${cure}`;
+}
+
 /** The one kind that a spelling means. kubectl would pick among several, which is no way to choose what to delete. */
 export async function resolveKind(spelling: string, find: KindFinder, preset?: string): Promise<Kind> {
   const found = await find(spelling);
   const [kind] = found;
-  if (!kind) {
-    const cure = preset
-      ? `the preset ${preset} is for a system that is not installed here, so check --context or drop the preset`
-      : 'check the spelling with kubectl api-resources';
-    throw new UnservedKind(`the cluster does not serve ${spelling}: ${cure}`);
-  }
+  if (!kind) throw new UnservedKind(describeUnserved(spelling, preset));
   if (found.length > 1)
     throw new ConfigError([`${spelling} is ambiguous: write ${found.map(resourceOf).join(' or ')}`]);
   return kind;

@@ -38,11 +38,11 @@ export type Result = (typeof RESULTS)[number];
 /** What is to happen to one selected object, and why. Acting adds what came of it. */
 export interface Verdict {
   readonly item: Item;
-  rule: Rule;
+  readonly rule: Rule;
   action: Action | 'keep';
   reasons: Reasons;
   /** Negative if its last sign of life is in the future. */
-  idleSeconds: number;
+  readonly idleSeconds: number;
   /** The deletes that this verdict counts on, and that must therefore succeed first. */
   after: readonly Verdict[];
   /** None for what is kept. */

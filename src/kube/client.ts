@@ -35,7 +35,8 @@ const TIMEOUT_MS = 30_000;
 const IMPATIENT_TIMEOUT_MS = 5_000;
 /** Doubling, with jitter of ±50 %, five pauses come to under 12 s. */
 const FIRST_PAUSE_MS = 250;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function pauseMs(attempt: number, retryAfterMs: number): number {
   const backoffMs = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.5 + Math.random());

@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
 import type { Client } from './client';
-import { ApiError } from './errors';
+import { ApiError, isGeneral } from './errors';
 import {
   BUILT_IN_KINDS,
+  findBuiltIn,
   findSpelled,
   fitsQualifier,
   type GroupKind,
@@ -40,7 +41,7 @@ function versionsOf({ name, versions, preferredVersion }: ApiGroup): Api[] {
 function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [] }: ApiResource): Kind {
   const aliases = singularName ? [singularName, ...shortNames] : shortNames;
   const served = { ...api, name: kind, plural: name, namespaced, aliases };
-  return BUILT_IN_KINDS.find((builtIn) => isSameKind(builtIn, served)) ?? served;
+  return findBuiltIn(served) ?? served;
 }
 
 /** Finds kinds, asking only the APIs that could serve them, so that a broken one matters only when needed. */
@@ -69,13 +70,12 @@ export class Discovery {
 
   /** The kind at a version that is served, which need not be the one that a reference names. */
   async byGroupKind(wanted: GroupKind): Promise<Kind | undefined> {
-    const matches = (kind: Kind): boolean => isSameKind(kind, wanted);
-    const builtIn = BUILT_IN_KINDS.find(matches);
+    const builtIn = findBuiltIn(wanted);
     if (builtIn) return builtIn;
     const apis = wanted.group
       ? (await this.#servedApis()).filter(({ group }) => group === wanted.group)
       : [CORE];
-    return (await this.#search(apis, matches, false))[0];
+    return (await this.#search(apis, (kind) => isSameKind(kind, wanted), false))[0];
   }
 
   async #search(apis: Api[], matches: (kind: Kind) => boolean, impatient: boolean): Promise<Kind[]> {
@@ -121,7 +121,7 @@ export class Discovery {
       });
       return resources.filter(({ name }) => !name.includes('/')).map((resource) => toKind(api, resource));
     } catch (error) {
-      if (!(error instanceof ApiError) || error.details.general) throw error;
+      if (!(error instanceof ApiError) || isGeneral(error)) throw error;
       throw new ApiError(`discovery of ${path} failed: ${error.message}`);
     }
   }

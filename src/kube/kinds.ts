@@ -71,6 +71,11 @@ export function isSameKind(a: GroupKind, b: GroupKind): boolean {
   return a.name === b.name && a.group === b.group;
 }
 
+/** The one object that stands for this kind, if it is built in. */
+export function findBuiltIn(wanted: GroupKind): Kind | undefined {
+  return BUILT_IN_KINDS.find((kind) => isSameKind(kind, wanted));
+}
+
 /** Splits `jobs.v1.batch` at its first dot. */
 export function splitSpelling(spelling: string): { name: string; qualifier: string } {
   const [name = '', ...rest] = spelling.toLowerCase().replace(/\.$/, '').split('.');

@@ -88,7 +88,6 @@ export interface Status {
   startTime?: string;
   completionTime?: string;
   active?: number;
-  ready?: number;
   terminating?: number;
   succeeded?: number;
   failed?: number;

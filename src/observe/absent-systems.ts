@@ -1,3 +1,4 @@
+import { describeUnserved } from '../config/resolve-kinds';
 import type { Rule } from '../config/rule';
 import { describeFailure, type Notes } from '../text/notes';
 import type { Cluster } from './cluster';
@@ -12,10 +13,7 @@ export async function warnOfAbsentSystems(
     if (!preset || allowOwners.length === 0) continue;
     try {
       if ((await Promise.all(allowOwners.map(cluster.findKinds))).flat().length > 0) continue;
-      const cause = `the preset ${preset} is for a system that is not installed here`;
-      notes.warn(
-        `the cluster does not serve ${allowOwners.join(' or ')}: ${cause}, so check --context or drop the preset`,
-      );
+      notes.warn(describeUnserved(allowOwners.join(' or '), preset));
     } catch (error) {
       notes.warn(describeFailure(`tell whether the system of the preset ${preset} is installed`, error));
     }

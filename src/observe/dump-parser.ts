@@ -1,5 +1,5 @@
 import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
-import { tryParseJson } from '../kube/json';
+import { exactInteger, tryParseJson } from '../kube/json';
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
 import { InputError } from '../text/read-text';
 
@@ -13,7 +13,7 @@ const SCHEMA = CORE_SCHEMA.extend({
     new Type('tag:yaml.org,2002:int', {
       kind: 'scalar',
       resolve: (text: string) => /^-?\d{1,30}$/.test(text),
-      construct: (text: string) => (Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text)),
+      construct: exactInteger,
     }),
     new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text: string) => text === '<<' }),
   ],

@@ -14,8 +14,6 @@ import {
   JOB,
   type Kind,
   POD,
-} from '../kube/kinds';
-import {
   BUILT_IN_KINDS,
   REPLICA_SET,
   resourceOf,

@@ -2,7 +2,7 @@ import type { FieldPath, Rule } from '../config/rule';
 import { protectionOf, RESERVED_SECRET_TYPES } from '../decide/protection';
 import { mismatchOf } from '../decide/select';
 import type { Item, Owner } from '../decide/snapshot';
-import { BUILT_IN_KINDS, CLAIM, guessKind, isSameKind, JOB, type Kind, POD, SECRET } from '../kube/kinds';
+import { CLAIM, findBuiltIn, guessKind, JOB, type Kind, POD, SECRET } from '../kube/kinds';
 import type { ApiObject, OwnerReference } from '../kube/objects';
 import { bodyOf, pathsToKeep } from './body';
 import { isBound, jobFactsOf, podFactsOf } from './facts';
@@ -51,7 +51,7 @@ export function createReducer(rules: readonly Rule[]): Reducer {
   const toOwner = ({ apiVersion, kind, name, uid }: OwnerReference): Owner => ({
     kind: ownerKinds(`${apiVersion}/${kind}`, () => {
       const guessed = guessKind(apiVersion, kind);
-      return BUILT_IN_KINDS.find((builtIn) => isSameKind(builtIn, guessed)) ?? guessed;
+      return findBuiltIn(guessed) ?? guessed;
     }),
     name,
     uid,

@@ -9,8 +9,11 @@ import {
   JOB,
   type Kind,
   POD,
+  REPLICA_SET,
+  SECRET,
+  SERVICE_ACCOUNT,
+  STATEFUL_SET,
 } from '../kube/kinds';
-import { REPLICA_SET, SECRET, SERVICE_ACCOUNT, STATEFUL_SET } from '../kube/kinds';
 import type { ApiObject, Container, PodSpec, VolumeSource } from '../kube/objects';
 
 type Note = (kind: Kind, name: string | undefined) => void;

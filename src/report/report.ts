@@ -33,17 +33,25 @@ export interface Count {
   count: number;
 }
 
-/** How many objects met each fate, those acted on first. */
+/** The verdicts under the fate that they share, those acted on first. */
+export function groupedByFate(verdicts: readonly Verdict[]): { count: Count; members: Verdict[] }[] {
+  const groups = indexBy(verdicts, ({ item, action, result, reasons }) => [
+    `${Number(action === 'keep')} ${action} ${result ?? ''} ${item.kind.name} ${reasons[0].code}`,
+  ]);
+  return [...groups]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, members]) => {
+      const [{ item, action, result, reasons }] = members as [Verdict];
+      return {
+        count: { kind: item.kind.name, action, result, reason: reasons[0].code, count: members.length },
+        members,
+      };
+    });
+}
+
+/** How many objects met each fate. */
 export function countsOf(verdicts: readonly Verdict[]): Count[] {
-  const counts = new Map<string, Count>();
-  for (const { item, action, result, reasons } of verdicts) {
-    const [kind, reason] = [item.kind.name, reasons[0].code];
-    const key = `${Number(action === 'keep')} ${action} ${result ?? ''} ${kind} ${reason}`;
-    const entry = counts.get(key) ?? { kind, action, result, reason, count: 0 };
-    entry.count++;
-    counts.set(key, entry);
-  }
-  return [...counts].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+  return groupedByFate(verdicts).map(({ count }) => count);
 }
 
 export function countWhere(verdicts: readonly Verdict[], test: (verdict: Verdict) => unknown): number {

@@ -1,10 +1,9 @@
 import type { ChalkInstance } from 'chalk';
-import { indexBy } from '../decide/index-by';
 import type { Verdict } from '../decide/verdict';
 import { countOf, formatCount } from '../text/phrases';
 import { printable } from '../text/printable';
 import { labelled, type Layout, wrap } from './layout';
-import { type Count, countsOf, type Report } from './report';
+import { type Count, countsOf, groupedByFate, type Report } from './report';
 import { commonExplanation, rowsOf, type RowStyle } from './rows';
 import {
   describeOrigin,
@@ -35,16 +34,10 @@ function* opening({ origin, scope, rules, read, verdicts }: Report, layout: Layo
 }
 
 function* sections(verdicts: readonly Verdict[], style: RowStyle): Generator<string> {
-  const keyOf = ({ kind, action, result, reason }: Omit<Count, 'count'>): string =>
-    `${kind} ${action} ${result ?? ''} ${reason}`;
   const listed = verdicts.filter(
     ({ action, item, note }) => style.verbose || action !== 'keep' || (item.deletion ?? note),
   );
-  const members = indexBy(listed, ({ item, action, result, reasons }) => [
-    keyOf({ kind: item.kind.name, action, result, reason: reasons[0].code }),
-  ]);
-  for (const count of countsOf(listed)) {
-    const section = members.get(keyOf(count)) ?? [];
+  for (const { count, members: section } of groupedByFate(listed)) {
     const explanation = commonExplanation(section);
     const fate = fateOf(count).replace(/^./, (letter) => letter.toUpperCase());
     const heading = `${fate}: ${countOf(count.count, shortKindName(count.kind))}, ${count.reason}`;
