@@ -3,17 +3,30 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const forbidImports = (files, regex, message) => ({
-  files: [files],
-  rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message, allowTypeImports: true }] }] },
-});
+/** A folder of `src` imports only from those before it, types included. */
+const FOLDERS = 'util cel kube model config backup read decide act output scan cli'.split(' ');
+
+/** `decide` does no I/O, so it gets no module that could. */
+const IMPURE = '^node:|^\\.\\./(config|backup|read|kube/(?!kinds|objects)|util/read-text)';
+
+function importsOf(folder, index) {
+  const later = FOLDERS.slice(index + 1);
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${[...later, 'scripts', 'tests'].join('|')})/`,
+      message: `The order of the folders is ${FOLDERS.join(', ')}. Each imports only from those before it.`,
+    },
+    ...(folder === 'decide' ? [{ regex: IMPURE, message: 'decide does no I/O.' }] : []),
+  ];
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
 
 export default defineConfig(
   globalIgnores(['dist', 'coverage', 'reports', '.stryker-tmp']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'scripts/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -33,10 +46,5 @@ export default defineConfig(
       '@typescript-eslint/no-explicit-any': 'off',
     },
   },
-  forbidImports('src/kube/**', '^\\.\\./', 'kube knows nothing of sweeping.'),
-  forbidImports(
-    'src/decide/**',
-    '^node:|^\\.\\./(?!kube/(kinds|objects|shorten)|text/phrases|config/rule)',
-    'decide is pure.',
-  ),
+  FOLDERS.map(importsOf),
 );

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import type { Access } from '../access/check';
+import type { Access } from '../read/access';
 import type { BackupStore } from '../backup/store';
-import type { Plan, Step } from '../decide/decision';
+import type { Plan, Step } from '../model/decision';
 import type { Reader } from '../decide/prepare';
 import type { Client } from '../kube/client';
 import type { EventWriter } from './events';

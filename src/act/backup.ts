@@ -1,13 +1,12 @@
 import { BackupError } from '../backup/error';
 import type { BackupStore, SavedBackup } from '../backup/store';
-import type { Step } from '../decide/decision';
-import type { ObjectFacts } from '../decide/snapshot';
+import type { Step } from '../model/decision';
+import type { ObjectFacts } from '../model/snapshot';
 import type { Client } from '../kube/client';
-import { Interrupted } from '../kube/errors';
+import { describeFailure, Interrupted } from '../kube/errors';
 import { apiVersionOf, CONFIG_MAP, includesKind, SECRET } from '../kube/kinds';
 import { list, namedQuery } from '../kube/list';
-import { labelOf } from '../text/phrases';
-import { describeFailure } from '../text/problems';
+import { labelOf } from '../util/phrases';
 
 /** The backups of one delete: of its object, and of the Secrets and ConfigMaps that it takes along. */
 export class DeleteBackup {

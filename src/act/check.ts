@@ -1,8 +1,8 @@
-import { perList, type Plan, type ReasonCode, type Step } from '../decide/decision';
+import { perList, type Plan, type ReasonCode, type Step } from '../model/decision';
 import type { Reader } from '../decide/prepare';
 import { type Recheck, type Rechecked, recheckOn } from '../decide/recheck';
-import type { Snapshot } from '../decide/snapshot';
-import { labelOf } from '../text/phrases';
+import type { Snapshot } from '../model/snapshot';
+import { labelOf } from '../util/phrases';
 import type { SnapshotSource } from './snapshot-source';
 import type { Outcome } from './write';
 

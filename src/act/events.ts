@@ -1,15 +1,16 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { Step } from '../decide/decision';
-import { fieldsOf, fieldText } from '../decide/fields';
+import type { Step } from '../model/decision';
+import { fieldsOf, fieldText } from '../model/fields';
 import type { Client } from '../kube/client';
 import { apiVersionOf } from '../kube/kinds';
 import { createEvent } from '../kube/requests';
-import { shorten } from '../kube/shorten';
-import { countOf, spanOf, timestampOf } from '../text/phrases';
-import { printable } from '../text/printable';
-import { describeFailure, type Problems } from '../text/problems';
-import { OPERATIONS } from './operations';
+import { shorten } from '../util/shorten';
+import { countOf, spanOf, timestampOf } from '../util/phrases';
+import { printable } from '../util/printable';
+import type { Problems } from '../util/problems';
+import { describeFailure } from '../kube/errors';
+import { OPERATIONS } from '../model/operations';
 
 const LONGEST_MESSAGE = 1000;
 const LONGEST_ANNOTATION = 4096;

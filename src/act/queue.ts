@@ -1,5 +1,5 @@
-import { isStep, perList, type Plan, type Step } from '../decide/decision';
-import type { Snapshot } from '../decide/snapshot';
+import { isStep, perList, type Plan, type Step } from '../model/decision';
+import type { Snapshot } from '../model/snapshot';
 import { type ApiError, hasStatus } from '../kube/errors';
 import type { ApplyContext } from './apply';
 import { WriteCheck } from './check';

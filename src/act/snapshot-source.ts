@@ -1,4 +1,4 @@
-import type { Snapshot } from '../decide/snapshot';
+import type { Snapshot } from '../model/snapshot';
 
 /** A second under the 15 that are promised, for the write to reach the server. */
 const MAX_AGE_MS = 14_000;

@@ -1,13 +1,14 @@
 import { BackupError } from '../backup/error';
 import type { BackupStore } from '../backup/store';
-import type { Decision, Step } from '../decide/decision';
+import type { Decision, Step } from '../model/decision';
 import type { Client } from '../kube/client';
-import { ApiError, Interrupted, isAnswer, mayHaveSucceeded } from '../kube/errors';
+import { ApiError, describeFailure, Interrupted, isAnswer, mayHaveSucceeded } from '../kube/errors';
 import { list, namedQuery } from '../kube/list';
-import { labelOf } from '../text/phrases';
-import { describeFailure } from '../text/problems';
+import type { Metadata } from '../kube/objects';
+import { annotateObject, deleteObject, type WriteHooks } from '../kube/requests';
+import { labelOf } from '../util/phrases';
 import { DeleteBackup } from './backup';
-import { OPERATIONS, type Result, type Times, type Write } from './operations';
+import { OPERATIONS, type Result, type Times } from '../model/operations';
 
 /** What came of a step. */
 export type Outcome =
@@ -38,6 +39,31 @@ interface Attempts {
   /** One may have worked although it failed. */
   inDoubt: boolean;
   cancelled?: Outcome;
+}
+
+interface Write {
+  /** Gives the finalizers that hold a deleted object. */
+  send(client: Client, hooks: WriteHooks): Promise<readonly string[]>;
+  /** Whether an attempt whose answer was lost has worked, by the object's metadata now. None if it is gone. */
+  hasSucceeded(current: Metadata | undefined): boolean;
+}
+
+function writeFor(step: Step, times: Times): Write | undefined {
+  const { verb, annotations, fieldManager } = OPERATIONS[step.action];
+  if (verb === 'delete')
+    return {
+      send: (client, hooks) => deleteObject(client, step.object, hooks),
+      hasSucceeded: (current) => !current || Boolean(current.deletionTimestamp),
+    };
+  const patch = annotations?.(step, times);
+  return (
+    patch && {
+      send: (client, hooks) => annotateObject(client, step.object, patch, hooks, fieldManager).then(() => []),
+      hasSucceeded: (current) =>
+        current !== undefined &&
+        Object.entries(patch).every(([key, value]) => (current.annotations?.[key] ?? null) === value),
+    }
+  );
 }
 
 const DONE: Outcome = { result: 'done' };
@@ -104,7 +130,7 @@ async function send(step: Step, write: Write, context: WriteContext, attempts: A
 /** Carries out one step. */
 export async function carryOut(step: Step, context: WriteContext): Promise<Outcome> {
   const { client, backups, times, check } = context;
-  const write = OPERATIONS[step.action].write?.(step, times);
+  const write = writeFor(step, times);
   const backup = backups && step.action === 'delete' ? new DeleteBackup(step, client, backups) : undefined;
   const attempts: Attempts = { sent: false, inDoubt: false };
   const attempt = async (): Promise<Outcome> => {

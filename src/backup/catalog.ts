@@ -1,7 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '../kube/errors';
-import type { Problems } from '../text/problems';
+import { codeOf, messageOf, type Problems } from '../util/problems';
 import { failedTo } from './error';
 import { isLaterRevision, parseFileName } from './file-names';
 import { type BackupHeader, readHeader } from './header';

@@ -4,7 +4,7 @@ import { SECRET } from '../kube/kinds';
 import { isApiObject } from '../kube/objects';
 import { collectionPath } from '../kube/paths';
 import { type Address, expecting } from '../kube/requests';
-import { labelOf } from '../text/phrases';
+import { labelOf } from '../util/phrases';
 
 function causeOf(error: ApiError, { kind, namespace }: Required<Address>, afterLostAnswer: boolean): string {
   if (isAnswer(error, 409, 'AlreadyExists')) {

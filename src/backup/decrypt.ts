@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { Decrypter } from 'age-encryption';
-import { messageOf } from '../kube/errors';
+import { messageOf } from '../util/problems';
 import { tryParseJson } from '../kube/json';
-import { InputError, inputName, readText } from '../text/read-text';
+import { InputError, inputName, readText } from '../util/read-text';
 import { BackupError, failedTo } from './error';
 
 /** The API server takes no object over 3 MiB, and JSON's escapes can make one six times as long. */

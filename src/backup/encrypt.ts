@@ -2,7 +2,7 @@ import { createPublicKey, diffieHellman, generateKeyPair } from 'node:crypto';
 import { promisify } from 'node:util';
 import { Encrypter, type Recipient, Stanza } from 'age-encryption';
 import { BackupError } from './error';
-import { publicKeyBytes } from './key';
+import { publicKeyBytes } from '../config/backup-key';
 import { chacha20poly1305, hkdf } from './native-crypto';
 
 // Not generateKeyPairSync: in Node 20, exporting its key can deadlock with the garbage collector.

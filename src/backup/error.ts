@@ -1,4 +1,4 @@
-import { codeOf } from '../kube/errors';
+import { codeOf } from '../util/problems';
 
 /** A backup cannot be written or read. The message gives the cause and the fix, and never a value. */
 export class BackupError extends Error {}

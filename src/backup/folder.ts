@@ -2,7 +2,7 @@ import { existsSync, writeFile } from 'node:fs';
 import { link, mkdir, open, opendir, rename, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf } from '../kube/errors';
+import { codeOf } from '../util/problems';
 import { privateNameOf, temporaryName } from './file-names';
 import { type BackupHeader, readHeader } from './header';
 

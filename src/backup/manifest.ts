@@ -1,7 +1,7 @@
-import { reservedReasonOf } from '../decide/reserved';
+import { reservedReasonOf } from '../model/reserved';
 import { CLAIM, guessKind, isSameKind, JOB, type Kind, POD, type ResourceId } from '../kube/kinds';
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
-import { labelOf } from '../text/phrases';
+import { labelOf } from '../util/phrases';
 import type { Backup } from './catalog';
 import { BackupError } from './error';
 

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { countOf } from '../text/phrases';
-import { printable } from '../text/printable';
-import type { Problems } from '../text/problems';
+import { countOf } from '../util/phrases';
+import { printable } from '../util/printable';
+import type { Problems } from '../util/problems';
 import type { Backup } from './catalog';
 
 const COLUMNS: Record<string, (backup: Backup) => string> = {

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
-import { durationOf } from '../text/phrases';
+import { durationOf } from '../util/phrases';
 import { EXIT } from './exit-code';
 import { watchMemory } from './memory';
 

@@ -1,10 +1,10 @@
 import { BackupError } from '../backup/error';
 import { ConfigError } from '../config/problems';
 import { UnservedKind } from '../config/resolve-kinds';
-import { ApiError, KubeconfigError, messageOf } from '../kube/errors';
-import { isLeftOver, type Report } from '../report/report';
-import type { Problems } from '../text/problems';
-import { InputError } from '../text/read-text';
+import { ApiError, KubeconfigError } from '../kube/errors';
+import { isLeftOver, type Report } from '../output/report';
+import { messageOf, type Problems } from '../util/problems';
+import { InputError } from '../util/read-text';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, leftovers: 3 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -1,8 +1,9 @@
 import { createContext, Script } from 'node:vm';
 import type { Reader } from '../decide/prepare';
-import type { ObjectFacts } from '../decide/snapshot';
-import { ApiError, codeOf } from '../kube/errors';
-import { labelOf } from '../text/phrases';
+import type { ObjectFacts } from '../model/snapshot';
+import { ApiError } from '../kube/errors';
+import { codeOf } from '../util/problems';
+import { labelOf } from '../util/phrases';
 
 /** Signals, timers and requests get their turn this often. */
 const SLICE_MS = 25;

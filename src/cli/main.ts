@@ -3,8 +3,8 @@ import { type Flag, FLAG_GROUPS, flagName } from '../config/flags';
 import type { Invocation } from '../config/invocation';
 import { RESTORE_FLAG_GROUPS } from '../config/restore-flags';
 import { SCAN_FLAG_GROUPS } from '../config/scan-flags';
-import { Terminal } from '../report/terminal';
-import { printable } from '../text/printable';
+import { Terminal } from '../output/terminal';
+import { printable } from '../util/printable';
 import { EXIT, type ExitCode } from './exit-code';
 import { explainCommand } from './explain';
 import {

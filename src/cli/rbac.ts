@@ -1,13 +1,14 @@
-import { EVENT_PERMISSION, type Permission, readPermissions, writePermissions } from '../access/required';
-import { rolesYaml } from '../access/roles';
-import { isComplete, searchedKinds } from '../access/search';
+import { EVENT_PERMISSION, type Permission, readPermissions, writePermissions } from '../model/permissions';
+import { rolesYaml } from '../output/roles';
+import { isComplete, searchedKinds } from '../read/search-plan';
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
-import type { Rule } from '../config/rule';
-import { affectsAllRequests, ApiError, KubeconfigError, messageOf } from '../kube/errors';
-import type { Cluster } from '../observe/cluster';
-import type { Source } from '../observe/source';
+import type { Rule } from '../model/rule';
+import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
+import { messageOf } from '../util/problems';
+import type { Cluster } from '../read/cluster';
+import type { Source } from '../read/source';
 import { openCluster, openSource, type Session } from './session';
 
 async function needingCluster<T>(purpose: string, ask: () => Promise<T>): Promise<T> {

@@ -21,12 +21,12 @@ import {
   type Kind,
   SECRET,
 } from '../kube/kinds';
-import { findTarget } from '../kube/target';
-import { wrap } from '../report/layout';
-import type { Terminal } from '../report/terminal';
-import { labelOf, someOf } from '../text/phrases';
-import { printable } from '../text/printable';
-import { Problems } from '../text/problems';
+import { findTarget } from '../kube/auth/target';
+import { wrap } from '../output/layout';
+import type { Terminal } from '../output/terminal';
+import { labelOf, someOf } from '../util/phrases';
+import { printable } from '../util/printable';
+import { Problems } from '../util/problems';
 import { startBudget } from './budget';
 import { addFatalError, EXIT, type ExitCode } from './exit-code';
 import { VERSION } from './session';

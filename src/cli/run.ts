@@ -1,12 +1,12 @@
 import type { Invocation } from '../config/invocation';
 import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
-import { jsonLines } from '../report/json';
-import { markdownLines } from '../report/markdown';
-import { conclude, countWhere, emptyReport, isLeftOver, type Report } from '../report/report';
-import { tableLines } from '../report/table';
-import type { Terminal } from '../report/terminal';
-import { callWebhook } from '../report/webhook';
-import { countOf } from '../text/phrases';
+import { jsonLines } from '../output/json';
+import { markdownLines } from '../output/markdown';
+import { conclude, countWhere, emptyReport, isLeftOver, type Report } from '../output/report';
+import { tableLines } from '../output/table';
+import type { Terminal } from '../output/terminal';
+import { callWebhook } from '../output/webhook';
+import { countOf } from '../util/phrases';
 import { EXIT, type ExitCode, exitCodeOf, addFatalError } from './exit-code';
 import { openSource, startSession } from './session';
 import { sweep } from './sweep';
@@ -17,7 +17,7 @@ async function notifySinks(settings: Settings, report: Report, exitCode: () => E
   const failed = (): boolean => exitCode() === EXIT.failed || exitCode() === EXIT.usage;
   if (webhook) await callWebhook(webhook, report, exitCode(), settings.webhookFormat === 'text');
   if (!pushgateway && !metricsFile) return;
-  const { pushMetrics, writeMetrics } = await import('../report/metrics');
+  const { pushMetrics, writeMetrics } = await import('../output/metrics');
   const labels = Object.fromEntries(settings.metricsLabel ?? []);
   if (pushgateway) await pushMetrics(pushgateway, { report, failed: failed(), labels });
   if (metricsFile) await writeMetrics(metricsFile, { report, failed: failed(), labels });

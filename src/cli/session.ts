@@ -1,12 +1,12 @@
 import { version } from '../../package.json';
 import type { Settings } from '../config/settings';
 import { Client } from '../kube/client';
-import { findTarget } from '../kube/target';
-import { Cluster } from '../observe/cluster';
-import { openDump } from '../observe/dump';
-import type { Source } from '../observe/source';
-import type { Report } from '../report/report';
-import type { Terminal } from '../report/terminal';
+import { findTarget } from '../kube/auth/target';
+import { Cluster } from '../read/cluster';
+import { openDump } from '../read/dump';
+import type { Source } from '../read/source';
+import type { Report } from '../output/report';
+import type { Terminal } from '../output/terminal';
 import { type Budget, startBudget } from './budget';
 
 export const VERSION: string = version;

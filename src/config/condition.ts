@@ -1,10 +1,10 @@
-import { compileProgram, type Program } from './cel/compile';
-import { readsOf } from './cel/reads';
-import { parse } from './cel/syntax';
-import { DYN, parseType, typeText } from './cel/types';
-import { EvaluationFailure, Timestamp, type Value } from './cel/values';
-import { InvalidValue } from './problems';
-import type { Condition, Reads } from './rule';
+import { compileProgram, type Program } from '../cel/compile';
+import { type Reads, readsOf } from '../cel/reads';
+import { parse } from '../cel/syntax';
+import { DYN, parseType, typeText } from '../cel/types';
+import { EvaluationFailure, Timestamp, type Value } from '../cel/values';
+import { InvalidValue } from '../util/problems';
+import type { Condition } from '../model/rule';
 
 /** In the order in which a program is given their values. */
 const VARIABLES = {

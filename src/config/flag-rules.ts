@@ -3,7 +3,7 @@ import type { FlagKey } from './flags';
 import type { Given } from './invocation';
 import { DEFAULT_PRESET } from './presets';
 import type { ReportProblem } from './problems';
-import type { SpelledRule } from './rule';
+import type { SpelledRule } from '../model/rule';
 import type { RuleEntry } from './schema';
 
 const ADJUSTMENTS = [

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { parseBackupKey } from '../backup/key';
-import { parseTime } from '../text/time';
-import { InvalidValue } from './problems';
+import { parseBackupKey } from './backup-key';
+import { parseTime } from '../util/time';
+import { InvalidValue } from '../util/problems';
 import { RULE_KEYS } from './schema';
 import {
   duration,

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { quoted } from '../text/printable';
-import { nearestTo } from '../text/suggest';
+import { quoted } from '../util/printable';
+import { nearestTo } from '../util/suggest';
 import { type Flag, flagName, FLAGS, type FlagValues, variableName } from './flags';
 import { RESTORE_FLAGS } from './restore-flags';
 import { SCAN_FLAGS } from './scan-flags';

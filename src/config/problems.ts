@@ -1,6 +1,3 @@
-/** One value is wrong. The message gives the cause and the fix, and whoever catches it adds the place. */
-export class InvalidValue extends Error {}
-
 /** Everything that is wrong with the configuration. */
 export class ConfigError extends Error {
   constructor(readonly problems: readonly string[]) {

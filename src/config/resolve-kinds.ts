@@ -1,7 +1,8 @@
 import { distinctKinds, type Kind } from '../kube/kinds';
-import { describeFailure, type Problems } from '../text/problems';
+import type { Problems } from '../util/problems';
+import { describeFailure } from '../kube/errors';
 import { ConfigError } from './problems';
-import type { Rule, SpelledRule } from './rule';
+import type { Rule, SpelledRule } from '../model/rule';
 
 /** The kinds that a spelling may mean, one for each API group. */
 export type KindFinder = (spelling: string) => Promise<Kind[]>;

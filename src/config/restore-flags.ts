@@ -1,6 +1,6 @@
-import { holdsPrivateKey } from '../backup/key';
+import { holdsPrivateKey } from './backup-key';
 import { type Flag, FLAGS } from './flags';
-import { InvalidValue } from './problems';
+import { InvalidValue } from '../util/problems';
 import { oneOf, parsedBy, text } from './values';
 
 const identityFile = parsedBy((input) => {

@@ -1,8 +1,8 @@
-import type { ReviewedPlan } from '../decide/limits';
+import type { ReviewedPlan } from '../model/decision';
 import { tryParseJson } from '../kube/json';
 import { ListSplitter } from '../kube/list-splitter';
 import { isRecord } from '../kube/objects';
-import { InputError, inputName, type Interruptible, readText } from '../text/read-text';
+import { InputError, inputName, type Interruptible, readText } from '../util/read-text';
 
 const MAX_PLAN_MIB = 64;
 const MAX_NESTING = 20;

@@ -1,4 +1,4 @@
-import { resourceOf } from '../decide/resources';
+import { resourceOf } from '../model/resources';
 import {
   CLAIM,
   clusterScoped,
@@ -11,8 +11,8 @@ import {
   STORAGE_CLASS,
   VOLUME,
 } from '../kube/kinds';
-import { durationOf } from '../text/phrases';
-import { nearestTo } from '../text/suggest';
+import { durationOf } from '../util/phrases';
+import { nearestTo } from '../util/suggest';
 import { findKnownKind } from './presets';
 import type { ReportProblem } from './problems';
 import type { RuleEntry } from './schema';

@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { messageOf } from '../kube/errors';
+import { InvalidValue, messageOf } from '../util/problems';
 import { isRecord } from '../kube/objects';
-import { quoted } from '../text/printable';
-import { suggestionFor } from '../text/suggest';
+import { quoted } from '../util/printable';
+import { suggestionFor } from '../util/suggest';
 import { compileCondition } from './condition';
 import { PRESET_NAMES } from './presets';
-import { below, type ReportProblem, InvalidValue, type KeyPath } from './problems';
-import { compileWholeMatch } from './re2';
-import { ACTIONS, REFERENCE_LEVELS } from './rule';
+import { below, type KeyPath, type ReportProblem } from './problems';
+import { compileWholeMatch } from '../util/re2';
+import { ACTIONS, REFERENCE_LEVELS } from '../model/rule';
 import { parseShownField } from './shown-field';
 import {
   duration,

@@ -1,6 +1,6 @@
 import type { Given } from './invocation';
 import { ConfigError } from './problems';
-import type { Requirement } from './rule';
+import type { Requirement } from '../model/rule';
 import type { RulesFile } from './rules-file';
 
 /** Where to sweep. */

@@ -1,6 +1,6 @@
-import { quoted } from '../text/printable';
-import { InvalidValue } from './problems';
-import type { ShownField } from './rule';
+import { quoted } from '../util/printable';
+import { InvalidValue } from '../util/problems';
+import type { ShownField } from '../model/rule';
 
 const STEP = /(?:^|\.)([\w-]+)|\[(\d+)\]|\['([^']+)'\]|\["([^"]+)"\]/gy;
 /** A container's environment, and the fields in which known runners keep a credential. */

@@ -1,16 +1,11 @@
-import { countOf, labelOf, someOf } from '../text/phrases';
+import { countOf, labelOf, someOf } from '../util/phrases';
 import type { Relations } from './relations';
-import type { ObjectFacts } from './snapshot';
+import { type Activity, isActivePod, type ObjectFacts } from '../model/snapshot';
 
 /** Says which pods do not count, because their Job is deleted as never started, or they are abandoned. */
 export type IsIgnoredPod = (pod: ObjectFacts) => boolean;
 
 export const NO_POD: IsIgnoredPod = () => false;
-
-/** Pending, Unknown and still-terminating pods count. */
-export function isActivePod({ pod }: ObjectFacts): boolean {
-  return pod !== undefined && pod.phase !== 'Succeeded' && pod.phase !== 'Failed';
-}
 
 /** The phase alone does not tell: a pod is Pending while its init containers work. */
 export function isWaitingPod({ pod }: ObjectFacts): boolean {
@@ -33,13 +28,6 @@ export function activePodsOf(
   const { activePods = 0, terminatingPods = 0 } = object.job ?? {};
   if (activePods > pods.length) return `its status counts ${countOf(activePods, 'active pod')}`;
   return terminatingPods > 0 ? `its status counts ${countOf(terminatingPods, 'terminating pod')}` : undefined;
-}
-
-export interface Activity {
-  at: number;
-  what: string;
-  /** The pod that gave it, if the object itself did not. */
-  pod?: ObjectFacts;
 }
 
 /** The newest sign of life of an object and of the pods that it owns or that reference it. */

@@ -1,10 +1,9 @@
-import type { Condition, Rule } from '../config/rule';
-import { isActivePod } from './activity';
-import type { Decision } from './decision';
+import type { Condition, Rule } from '../model/rule';
+import type { Decision } from '../model/decision';
 import { suspensionOf } from './delete-reason';
-import { bodyFor } from './fields';
+import { bodyFor } from '../model/fields';
 import type { Relations } from './relations';
-import type { ObjectFacts } from './snapshot';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 
 /** The rule that decides for an object. */
 export interface Choice {

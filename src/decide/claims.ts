@@ -1,7 +1,7 @@
-import { LONG_LIST, NO_OBJECTS } from './decision';
-import { indexBy } from './index-by';
+import { LONG_LIST, NO_OBJECTS } from '../model/decision';
+import { indexBy } from '../util/index-by';
 import type { Relations } from './relations';
-import type { ObjectFacts } from './snapshot';
+import type { ObjectFacts } from '../model/snapshot';
 
 function claimsByJob(relations: Relations): Map<string, ObjectFacts[]> {
   const claims = relations.objects.filter(({ bound, rules }) => bound && rules.length > 0);

@@ -1,10 +1,10 @@
-import type { Rule } from '../config/rule';
-import { agoOf, durationOf } from '../text/phrases';
+import type { Rule } from '../model/rule';
+import { agoOf, durationOf } from '../util/phrases';
 import { activePodsOf, isWaitingPod, lastActivityOf, NO_POD } from './activity';
 import type { Relations } from './relations';
-import { isData } from './resources';
-import type { ObjectFacts, JobFacts } from './snapshot';
-import type { Reason } from './decision';
+import { isData } from '../model/resources';
+import type { ObjectFacts, JobFacts } from '../model/snapshot';
+import type { Reason } from '../model/decision';
 
 /** Why an unfinished Job waits on purpose. */
 export function suspensionOf(object: ObjectFacts, relations: Relations): string | undefined {

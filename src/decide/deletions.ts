@@ -1,5 +1,5 @@
-import { LONG_LIST, NO_OBJECTS, type ReasonCode } from './decision';
-import type { ObjectFacts } from './snapshot';
+import { LONG_LIST, NO_OBJECTS, type ReasonCode } from '../model/decision';
+import type { ObjectFacts } from '../model/snapshot';
 
 type Objects = readonly ObjectFacts[];
 

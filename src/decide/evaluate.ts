@@ -1,16 +1,16 @@
-import type { Rule } from '../config/rule';
-import { shorten } from '../kube/shorten';
-import { isActivePod, isWaitingPod, lastActivityOf } from './activity';
+import type { Rule } from '../model/rule';
+import { shorten } from '../util/shorten';
+import { isWaitingPod, lastActivityOf } from './activity';
 import { type Choice, chooseRule } from './choose-rule';
-import { type Decision, GUARD_CODES, NO_OBJECTS, type Reason, type Reasons } from './decision';
+import { type Decision, GUARD_CODES, NO_OBJECTS, type Reason, type Reasons } from '../model/decision';
 import { deleteReasonOf } from './delete-reason';
 import { type Deletions, Prerequisites } from './deletions';
-import { fieldsOf, fieldText } from './fields';
+import { fieldsOf, fieldText } from '../model/fields';
 import type { GuardInput, Objection } from './guard-input';
 import { GUARDS } from './guards';
 import { hasOneOwner, type Relations } from './relations';
-import { resourceOf } from './resources';
-import type { ObjectFacts, Owner } from './snapshot';
+import { resourceOf } from '../model/resources';
+import { isActivePod, type ObjectFacts, type Owner } from '../model/snapshot';
 
 const MAX_NUDGES = 3;
 const LONGEST_FIELD = 200;

@@ -1,8 +1,8 @@
-import { durationOf, labelOf, timestampOf } from '../text/phrases';
+import { durationOf, labelOf, timestampOf } from '../util/phrases';
 import { claimsOf } from './claims';
-import { type Decision, keptFor, NO_OBJECTS } from './decision';
+import { type Decision, keptFor, NO_OBJECTS } from '../model/decision';
 import type { Relations } from './relations';
-import type { ObjectFacts } from './snapshot';
+import type { ObjectFacts } from '../model/snapshot';
 
 /** A mark that is this much overdue is from a CronJob that was off. It no longer counts as the first look. */
 const MAX_OVERDUE = 35 * 86_400;

@@ -1,10 +1,10 @@
-import type { Rule } from '../config/rule';
-import { labelOf } from '../text/phrases';
+import type { Rule } from '../model/rule';
+import { labelOf } from '../util/phrases';
 import { activePodsOf, isWaitingPod, lastActivityOf, NO_POD } from './activity';
-import { LONG_LIST, type ReasonCode } from './decision';
+import { LONG_LIST, type ReasonCode } from '../model/decision';
 import { deleteReasonOf } from './delete-reason';
 import type { GuardInput } from './guard-input';
-import type { ObjectFacts } from './snapshot';
+import type { ObjectFacts } from '../model/snapshot';
 
 type LiveJob = readonly [job: ObjectFacts, state: string];
 

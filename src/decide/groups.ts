@@ -1,9 +1,8 @@
 import { isSameKind, JOB } from '../kube/kinds';
-import { isActivePod } from './activity';
-import { NO_OBJECTS } from './decision';
-import { indexBy } from './index-by';
-import { isData } from './resources';
-import type { ObjectFacts } from './snapshot';
+import { NO_OBJECTS } from '../model/decision';
+import { indexBy } from '../util/index-by';
+import { isData } from '../model/resources';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 
 interface Members {
   jobs: ObjectFacts[];

@@ -1,8 +1,8 @@
-import type { Rule } from '../config/rule';
-import type { Activity, IsIgnoredPod } from './activity';
-import type { Reason } from './decision';
+import type { Rule } from '../model/rule';
+import type { IsIgnoredPod } from './activity';
+import type { Reason } from '../model/decision';
 import type { Relations } from './relations';
-import type { ObjectFacts, Problem } from './snapshot';
+import type { Activity, ObjectFacts, Problem } from '../model/snapshot';
 
 /** Why a guard keeps an object. */
 export interface Objection {

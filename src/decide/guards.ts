@@ -1,14 +1,14 @@
-import { readsOwners } from '../config/rule';
+import { isAllowedOwner, readsOwners } from '../model/rule';
 import { CLAIM } from '../kube/kinds';
-import { agoOf, countOf, durationOf, labelOf, someOf } from '../text/phrases';
+import { agoOf, countOf, durationOf, labelOf, someOf } from '../util/phrases';
 import { activePodsOf } from './activity';
-import { type GuardCode, LONG_LIST } from './decision';
+import { type GuardCode, LONG_LIST } from '../model/decision';
 import { suspensionOf } from './delete-reason';
 import { groupActive } from './group-active';
 import type { Guard, GuardInput, Objection } from './guard-input';
 import { ownsKept } from './owns-kept';
-import { isAllowedOwner, protectionOf, ttlOf } from './protection';
-import { isData } from './resources';
+import { protectionOf, ttlOf } from './protection';
+import { isData } from '../model/resources';
 import { inUse, namedBy } from './users';
 
 /** How long the object must have been idle, and what asks for that. */

@@ -1,6 +1,14 @@
-import { formatCount } from '../text/phrases';
-import { type Decision, isStep, keptFor, perList, type Plan, type Reasons } from './decision';
-import type { ObjectFacts } from './snapshot';
+import { formatCount } from '../util/phrases';
+import {
+  type Decision,
+  isStep,
+  keptFor,
+  perList,
+  type Plan,
+  type Reasons,
+  type ReviewedPlan,
+} from '../model/decision';
+import type { ObjectFacts } from '../model/snapshot';
 
 /** Keeps the steps that fail a test, and those that depend on them. */
 function keepUnless(plan: Plan, isAllowed: (step: Decision) => boolean, reasons: Reasons): Plan {
@@ -13,9 +21,6 @@ function keepUnless(plan: Plan, isAllowed: (step: Decision) => boolean, reasons:
   });
   return { ...plan, decisions };
 }
-
-/** By UID, what a reviewed dry run planned. */
-export type ReviewedPlan = ReadonlyMap<string, { action: string; takesAlong?: readonly string[] }>;
 
 /** Leaves only the steps that the reviewed plan has too, with all but the pods of what they take along. */
 export function withinReviewed(plan: Plan, reviewed: ReviewedPlan): Plan {

@@ -1,11 +1,11 @@
 import { JOB, POD } from '../kube/kinds';
-import { labelOf } from '../text/phrases';
-import { isActivePod, lastActivityOf } from './activity';
+import { labelOf } from '../util/phrases';
+import { lastActivityOf } from './activity';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf, ttlOf } from './protection';
 import { hasOneOwner, type Relations } from './relations';
-import { resourceOf } from './resources';
-import type { ObjectFacts } from './snapshot';
+import { resourceOf } from '../model/resources';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import { isOptionalRead, mentionOf, stillNeeds } from './users';
 
 type Ownership = readonly [owner: ObjectFacts, dependent: ObjectFacts];

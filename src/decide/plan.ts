@@ -1,13 +1,12 @@
 import { isCustom } from '../kube/kinds';
-import { isActivePod } from './activity';
-import { type Decision, isStep, perList, type Plan, type Reasons } from './decision';
+import { type Decision, isStep, perList, type Plan, type Reasons } from '../model/decision';
 import { Deletions } from './deletions';
 import { evaluate } from './evaluate';
 import { mayUnmark, withGrace } from './grace';
 import { prepare, type Reader } from './prepare';
 import type { Relations } from './relations';
-import { resourceOf } from './resources';
-import type { ObjectFacts, Owner, Snapshot } from './snapshot';
+import { resourceOf } from '../model/resources';
+import { isActivePod, type ObjectFacts, type Owner, type Snapshot } from '../model/snapshot';
 import { otherOwnersToLookUp, withCascades } from './takes-along';
 
 /** An unmark saves an object, so it comes first. A report changes nothing, so it comes last. */

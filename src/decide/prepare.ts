@@ -1,8 +1,8 @@
-import { readsOwners, type Rule } from '../config/rule';
+import { readsOwners, type Rule } from '../model/rule';
 import { findOwnersOfKept } from './owns-kept';
 import { newestOf, seriesOf } from './recent';
 import { Relations } from './relations';
-import type { ObjectFacts, Owner, Search, Snapshot } from './snapshot';
+import type { ObjectFacts, Owner, Search, Snapshot } from '../model/snapshot';
 
 /** What deciding needs from outside, since it does no I/O of its own. */
 export interface Reader {

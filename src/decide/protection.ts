@@ -1,19 +1,14 @@
-import type { Rule } from '../config/rule';
-import { isSpelled } from '../kube/kinds';
-import { labelOf, timestampOf } from '../text/phrases';
+import { isAllowedOwner, type Rule } from '../model/rule';
+import { labelOf, timestampOf } from '../util/phrases';
 import type { Objection } from './guard-input';
 import type { Relations } from './relations';
-import type { Marks, ObjectFacts, Owner } from './snapshot';
+import type { Marks, ObjectFacts } from '../model/snapshot';
 
 interface Marked {
   marks: Marks;
   /** As seen from the object: `it`, `its namespace`. */
   subject: string;
   label: string;
-}
-
-export function isAllowedOwner(owner: Owner, rule: Rule): boolean {
-  return rule.allowOwners.some((spelling) => isSpelled(owner.kind, spelling));
 }
 
 /** Where a team's marks count: on the object, on its owners that `allowOwners` lists, and on its Namespace. */

@@ -1,11 +1,11 @@
-import type { Rule } from '../config/rule';
+import type { Rule } from '../model/rule';
 import { JOB, includesKind, POD } from '../kube/kinds';
 import { valueAt } from '../kube/objects';
 import { activePodsOf, NO_POD } from './activity';
 import { chooseRule } from './choose-rule';
-import { bodyFor } from './fields';
+import { bodyFor } from '../model/fields';
 import type { Relations } from './relations';
-import type { ObjectFacts } from './snapshot';
+import type { ObjectFacts } from '../model/snapshot';
 
 function seriesName(object: ObjectFacts, rule: Rule): string {
   const { uid, name, owners } = object;

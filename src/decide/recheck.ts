@@ -1,10 +1,10 @@
-import { labelOf } from '../text/phrases';
-import { type Decision, isStep, type Plan, type ReasonCode, type Step } from './decision';
+import { labelOf } from '../util/phrases';
+import { type Decision, isStep, type Plan, type ReasonCode, type Step } from '../model/decision';
 import { Deletions } from './deletions';
 import { evaluate } from './evaluate';
 import { prepare, type Reader } from './prepare';
-import { isData } from './resources';
-import type { ObjectFacts, Owner, Snapshot } from './snapshot';
+import { isData } from '../model/resources';
+import type { ObjectFacts, Owner, Snapshot } from '../model/snapshot';
 import { otherOwnersToLookUp, withCascades } from './takes-along';
 
 export type Rechecked =

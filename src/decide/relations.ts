@@ -1,8 +1,8 @@
 import { CLAIM, isSameKind } from '../kube/kinds';
-import { NO_OBJECTS as NONE } from './decision';
+import { NO_OBJECTS as NONE } from '../model/decision';
 import { Groups } from './groups';
-import { isData, resourceOf } from './resources';
-import { indexBy } from './index-by';
+import { isData, resourceOf } from '../model/resources';
+import { indexBy } from '../util/index-by';
 import {
   ANY_ORDINAL,
   type ObjectFacts,
@@ -11,7 +11,7 @@ import {
   type OwnerState,
   referenceTo,
   type Snapshot,
-} from './snapshot';
+} from '../model/snapshot';
 
 /** Jobs come first and what serves them last, so that few objects are evaluated twice. */
 function inEvaluationOrder(a: ObjectFacts, b: ObjectFacts): number {

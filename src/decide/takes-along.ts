@@ -1,6 +1,6 @@
-import type { Decision } from './decision';
+import type { Decision } from '../model/decision';
 import { hasOneOwner, type Relations } from './relations';
-import type { ObjectFacts, Owner } from './snapshot';
+import type { ObjectFacts, Owner } from '../model/snapshot';
 
 /** The owners that `withCascades` must know: the other owners of what the deleted objects own. */
 export function otherOwnersToLookUp(decisions: readonly Decision[], relations: Relations): Owner[] {

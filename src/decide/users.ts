@@ -1,13 +1,12 @@
-import type { Rule } from '../config/rule';
-import { includesKind, isSpelled, type Kind } from '../kube/kinds';
-import { labelOf, someOf } from '../text/phrases';
-import { isActivePod } from './activity';
+import { allowsNamedBy, type Rule } from '../model/rule';
+import { includesKind } from '../kube/kinds';
+import { labelOf, someOf } from '../util/phrases';
 import { claimsOf } from './claims';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf } from './protection';
 import { hasOneOwner } from './relations';
-import { resourceOf } from './resources';
-import type { ObjectFacts } from './snapshot';
+import { resourceOf } from '../model/resources';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 
 /** A chain of owners is followed this far. What lies below counts as staying. */
 const MAX_OWNER_DEPTH = 16;
@@ -34,10 +33,6 @@ export function inUse(input: GuardInput): Objection | undefined {
   if (users.length === 0) return undefined;
   const optional = users.every((user) => isOptionalRead(user, input.rule));
   return { message: `used by ${someOf(users.map(labelOf))}`, optional };
-}
-
-export function allowsNamedBy({ allowNamedBy }: Rule, kind: Kind): boolean {
-  return allowNamedBy?.some((spelling) => isSpelled(kind, spelling)) ?? false;
 }
 
 /** Whether the object that mentions `subject` is neither owned by it, nor deleted by this run or with an owner. */

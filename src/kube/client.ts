@@ -2,12 +2,12 @@ import type { IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
-import type { Credentials } from './credentials';
+import type { Credentials } from './auth/credentials';
 import { ApiError, connectionFailure, hasStatus, Interrupted, refusal } from './errors';
 import { type BodyReader, exchange, wholeBody } from './exchange';
-import { Login } from './login';
+import { Login } from './auth/login';
 import { Slots } from './slots';
-import type { Target } from './target';
+import type { Target } from './auth/target';
 import { ServerWarnings } from './warnings';
 
 export interface Signals {

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { tryParseJson } from './json';
 import { isRecord } from './objects';
-import { shorten } from './shorten';
+import { codeOf, messageOf } from '../util/problems';
+import { shorten } from '../util/shorten';
 
 /** The kubeconfig does not lead to a cluster. */
 export class KubeconfigError extends Error {}
@@ -56,15 +57,6 @@ export function hasStatus(error: unknown, status: number): boolean {
 /** Whether a write may have been carried out although it failed. */
 export function mayHaveSucceeded({ details: { status } }: ApiError): boolean {
   return status === undefined || status >= 500;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** The code of a system error, such as `ENOENT`. */
-export function codeOf(error: unknown): string | undefined {
-  return isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
 }
 
 /** An answer that claims success and is not what was asked for. Its body is never shown. */
@@ -133,4 +125,14 @@ export function connectionFailure(error: unknown, server: string, answeredBefore
   const attempts = code === 'ECONNRESET' ? ATTEMPTS_WHEN_TRANSIENT : 3;
   const fix = 'check the address, your network or VPN, and --context';
   return new ApiError(`cannot reach ${server} (${code}): ${fix}`, { attempts, affectsAllRequests: true });
+}
+
+export const RBAC_FIX = '`sweeper rbac` with the same flags prints the permissions to grant';
+
+/** Why a request failed, after `what` was being tried. Anything but an API error is a bug, and is thrown on. */
+export function describeFailure(what: string, error: unknown): string {
+  if (!(error instanceof ApiError)) throw error;
+  if (affectsAllRequests(error)) return error.message;
+  const deniedByRbac = isAnswer(error, 403, 'Forbidden') && error.message.includes('" cannot ');
+  return `cannot ${what}: ${error.message}${deniedByRbac ? `: ${RBAC_FIX}` : ''}`;
 }

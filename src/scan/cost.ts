@@ -1,5 +1,5 @@
-import { parseQuantity } from '../config/cel/numbers';
-import { EvaluationFailure } from '../config/cel/values';
+import { parseQuantity } from '../cel/numbers';
+import { EvaluationFailure } from '../cel/values';
 import { type ApiObject, valueAt } from '../kube/objects';
 
 /** The storage of bound claims, and what active pods request. */

@@ -1,5 +1,5 @@
-import { printable } from '../text/printable';
-import type { Problems } from '../text/problems';
+import { printable } from '../util/printable';
+import type { Problems } from '../util/problems';
 import type { JsonScan } from './json-schema';
 import type { Scan } from './result';
 

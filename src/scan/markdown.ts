@@ -1,5 +1,5 @@
-import { escaped, markdownProblems, markdownTable } from '../report/markdown';
-import type { Problems } from '../text/problems';
+import { escaped, markdownProblems, markdownTable } from '../output/markdown';
+import type { Problems } from '../util/problems';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
 import { factsOf, headlineOf, sectionsOf } from './summary';

@@ -1,4 +1,4 @@
-import { indexBy } from '../decide/index-by';
+import { indexBy } from '../util/index-by';
 
 /** Objects whose names differ only in generated parts. */
 export interface NameGroup<T> {

@@ -1,4 +1,4 @@
-import { printable } from '../text/printable';
+import { printable } from '../util/printable';
 import type { Scan } from './result';
 import { hasRule } from './suggest';
 

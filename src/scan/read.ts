@@ -1,13 +1,13 @@
-import { kindsToRead } from '../access/required';
-import { planSearch } from '../access/search';
-import type { Rule } from '../config/rule';
+import { kindsToRead } from '../model/permissions';
+import { planSearch } from '../read/search-plan';
+import type { Rule } from '../model/rule';
 import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
-import type { ObjectFacts, Search, Snapshot } from '../decide/snapshot';
+import type { ObjectFacts, Search, Snapshot } from '../model/snapshot';
 import { includesKind, isCustom, JOB, type Kind, POD } from '../kube/kinds';
-import { Cluster } from '../observe/cluster';
-import { search } from '../observe/search';
-import type { Readable, Source } from '../observe/source';
-import { someOf } from '../text/phrases';
+import { Cluster } from '../read/cluster';
+import { search } from '../read/search';
+import type { Readable, Source } from '../read/source';
+import { someOf } from '../util/phrases';
 
 /** One reading of a cluster or a file, which serves every set of rules. */
 export interface Reading {

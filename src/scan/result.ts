@@ -1,7 +1,7 @@
 import type { Scope } from '../config/scope';
-import type { ObjectFacts } from '../decide/snapshot';
+import type { ObjectFacts } from '../model/snapshot';
 import type { Kind } from '../kube/kinds';
-import type { Origin } from '../observe/source';
+import type { Origin } from '../read/source';
 import type { Cost } from './cost';
 import type { Status } from './state';
 

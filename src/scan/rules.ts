@@ -1,16 +1,16 @@
-import { kindsToRead } from '../access/required';
+import { kindsToRead } from '../model/permissions';
 import { buildRules } from '../config/build-rules';
 import { PRESET_NAMES } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { resolveRules, UnservedKind } from '../config/resolve-kinds';
-import type { Rule, SpelledRule } from '../config/rule';
+import type { Rule, SpelledRule } from '../model/rule';
 import type { RuleEntry } from '../config/schema';
-import { isActivePod } from '../decide/activity';
-import type { ObjectFacts } from '../decide/snapshot';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import { CLAIM, CONFIG_MAP, JOB, POD, SECRET } from '../kube/kinds';
-import type { ObservingRule } from '../observe/reduce';
-import type { Source } from '../observe/source';
-import { describeFailure, type Problems } from '../text/problems';
+import type { ObservingRule } from '../read/reduce';
+import type { Source } from '../read/source';
+import type { Problems } from '../util/problems';
+import { describeFailure } from '../kube/errors';
 import { claimCostOf, type Cost, podCostOf } from './cost';
 import { type StartFailure, startFailureOf } from './state';
 

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { RULE_DEFAULTS } from '../config/build-rules';
 import type { Reader } from '../decide/prepare';
-import type { Source } from '../observe/source';
-import type { Problems } from '../text/problems';
+import type { Source } from '../read/source';
+import type { Problems } from '../util/problems';
 import { addCost, type Cost, noCost, weightOf } from './cost';
 import { NamespaceScan, type ScanContext } from './namespace';
 import { readOnce } from './read';

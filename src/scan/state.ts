@@ -1,8 +1,8 @@
-import type { Decision } from '../decide/decision';
-import { isData } from '../decide/resources';
+import type { Decision } from '../model/decision';
+import { isData } from '../model/resources';
 import { type ApiObject, valueAt } from '../kube/objects';
-import { shorten } from '../kube/shorten';
-import { conditionsOf, containerStatusesOf, creationOf, timeOf } from '../observe/activity';
+import { shorten } from '../util/shorten';
+import { conditionsOf, containerStatusesOf, creationOf, timeOf } from '../read/activity';
 
 export const STATES = ['dead', 'unused', 'holds-data', 'stuck'] as const;
 export type State = (typeof STATES)[number];

@@ -1,5 +1,5 @@
-import { describeOrigin, describeScope, shortKindName } from '../report/wording';
-import { countOf, durationOf, formatCount, someOf, spanOf } from '../text/phrases';
+import { describeOrigin, describeScope, shortKindName } from '../output/wording';
+import { countOf, durationOf, formatCount, someOf, spanOf } from '../util/phrases';
 import { bytesText, costText, cpuText } from './cost';
 import type { Family, Scan } from './result';
 import type { State } from './state';

@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
-import { labelled, type Layout, wrap } from '../report/layout';
-import { printable } from '../text/printable';
+import { labelled, type Layout, wrap } from '../output/layout';
+import { printable } from '../util/printable';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
 import type { State } from './state';

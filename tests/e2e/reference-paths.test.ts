@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { RESOURCES } from '../../src/decide/resources';
+import { RESOURCES } from '../../src/model/resources';
 import { sharedCluster } from '../harness/cluster';
 import { KINDS } from '../harness/kinds';
 import { claim, configMap, object, secret } from '../harness/objects';

@@ -18,7 +18,7 @@ const credentials = {
   headers: { Authorization: `Bearer ${cluster.address.tokens.admin}` },
   expiresAt: Infinity,
 };
-jest.mock('../../src/kube/credentials', () => ({ loadCredentials: async () => credentials }));
+jest.mock('../../src/kube/auth/credentials', () => ({ loadCredentials: async () => credentials }));
 
 test.each([1, 3])('--concurrency %i opens no more connections than that', async (concurrency) => {
   const other = await cluster.namespace([secret('job-other')]);

@@ -5,8 +5,8 @@ import { FLAG_KEYS, flagName } from '../../src/config/flags';
 import { PRESET_NAMES } from '../../src/config/presets';
 import { parseRulesFile } from '../../src/config/rules-file';
 import { RULE_KEYS } from '../../src/config/schema';
-import { OPERATIONS, RESULTS } from '../../src/act/operations';
-import { KEEP_CODES, SWEEP_CODES } from '../../src/decide/decision';
+import { OPERATIONS, RESULTS } from '../../src/model/operations';
+import { KEEP_CODES, SWEEP_CODES } from '../../src/model/decision';
 import { ROOT } from '../harness/paths';
 
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { generatedFiles } from '../../src/build/generated-files';
+import { generatedFiles } from '../../scripts/generated-files';
 import { ROOT } from '../harness/paths';
 
 test.each(Object.entries(generatedFiles()))('%s is current (or else: npm run generate)', (path, content) => {

@@ -7,9 +7,8 @@ import { listBackups } from '../../../src/backup/catalog';
 import { decryptBackup, readIdentities } from '../../../src/backup/decrypt';
 import { BackupError } from '../../../src/backup/error';
 import { temporaryName } from '../../../src/backup/file-names';
-import { parseBackupKey } from '../../../src/backup/key';
-import { InvalidValue } from '../../../src/config/problems';
-import { Problems } from '../../../src/text/problems';
+import { parseBackupKey } from '../../../src/config/backup-key';
+import { InvalidValue, Problems } from '../../../src/util/problems';
 import { DAY, DELETION, FIXTURE, FIXTURE_IDENTITY, openStore } from '../../harness/backups';
 import { NOW, secret, SECRET_BASE64, times } from '../../harness/objects';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { readReviewedPlan } from '../../../src/config/reviewed-plan';
-import { InputError } from '../../../src/text/read-text';
+import { InputError } from '../../../src/util/read-text';
 import { times } from '../../harness/objects';
 
 const folder = mkdtempSync(join(tmpdir(), 'sweeper-'));

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
-import { cached } from '../../../src/config/cel/cache';
-import { allOverloads } from '../../../src/config/cel/functions';
+import { cached } from '../../../src/cel/cache';
+import { allOverloads } from '../../../src/cel/functions';
 import { compileCondition } from '../../../src/config/condition';
-import { InvalidValue } from '../../../src/config/problems';
-import { compileWholeMatch } from '../../../src/config/re2';
+import { InvalidValue } from '../../../src/util/problems';
+import { compileWholeMatch } from '../../../src/util/re2';
 import { POD } from '../../../src/kube/kinds';
-import { bodyOf } from '../../../src/observe/body';
+import { bodyOf } from '../../../src/read/body';
 import { FAILING, REFUSED, SAMPLE, TRUE } from '../../harness/cel-cases';
 import { ROOT } from '../../harness/paths';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parseDuration } from '../../../src/config/duration';
+import { parseDuration } from '../../../src/util/duration';
 import { fileWith, load } from './load';
 
 test.each([

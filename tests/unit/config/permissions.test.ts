@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { readPermissions, writePermissions } from '../../../src/access/required';
+import { readPermissions, writePermissions } from '../../../src/model/permissions';
 import { rulesOf } from '../decide/sweep';
 
 const spell = (needs) => needs.map(({ verb, kind }) => `${verb} ${kind.plural}`).sort();

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { compileCondition } from '../../../src/config/condition';
 import { POD } from '../../../src/kube/kinds';
-import { bodyOf } from '../../../src/observe/body';
+import { bodyOf } from '../../../src/read/body';
 import { pod } from '../../harness/objects';
 
 const sample = pod('ci-1', { ended: '2h', labels: { key: 'phase', 'a.io/b': 'c' } });

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { fieldsOf } from '../../../src/decide/fields';
+import { fieldsOf } from '../../../src/model/fields';
 import { object, SECRET_VALUE } from '../../harness/objects';
 import { sweep } from './sweep';
 

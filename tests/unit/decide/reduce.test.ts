@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { reachesPastMetadata } from '../../../src/observe/body';
+import { reachesPastMetadata } from '../../../src/read/body';
 import { job, object, pod, SECRET_BASE64, SECRET_VALUE, secret } from '../../harness/objects';
 import { rulesOf, snapshotOf } from './sweep';
 

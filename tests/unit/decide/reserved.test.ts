@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { reservedReasonOf } from '../../../src/decide/reserved';
+import { reservedReasonOf } from '../../../src/model/reserved';
 import { CONFIG_MAP, JOB, NAMESPACE, SECRET } from '../../../src/kube/kinds';
 
 test.each([

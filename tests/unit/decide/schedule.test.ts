@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { labelOf } from '../../../src/text/phrases';
+import { labelOf } from '../../../src/util/phrases';
 import { claim, job, object, secret } from '../../harness/objects';
 import { byLabel, outcomesOf, sweep } from './sweep';
 

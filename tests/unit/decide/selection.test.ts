@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { mismatchOf } from '../../../src/decide/select';
+import { mismatchOf } from '../../../src/model/select';
 import { JOB, POD } from '../../../src/kube/kinds';
 import { claim, configMap, job, object, pod, secret } from '../../harness/objects';
 import { expectDecisions, rulesOf, sweep } from './sweep';

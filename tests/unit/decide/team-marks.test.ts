@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { marksOf } from '../../../src/observe/marks';
+import { marksOf } from '../../../src/read/marks';
 import { ago, configMap, job, NOW, object, secret } from '../../harness/objects';
 import { outcomeOf, sweep } from './sweep';
 

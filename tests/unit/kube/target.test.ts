@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
-import { findTarget } from '../../../src/kube/target';
+import { findTarget } from '../../../src/kube/auth/target';
 import { times } from '../../harness/objects';
 
 const folder = mkdtempSync(join(tmpdir(), 'sweeper-target-'));

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { compileRe2, compileWholeMatch } from '../../../src/config/re2';
+import { compileRe2, compileWholeMatch } from '../../../src/util/re2';
 import { expressionsFor, groupByName } from '../../../src/scan/names';
 import { suffix } from '../../harness/messy';
 import { times } from '../../harness/objects';

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { parseRulesFile } from '../../../src/config/rules-file';
-import { Dump } from '../../../src/observe/dump';
+import { Dump } from '../../../src/read/dump';
 import { scan } from '../../../src/scan/scan';
 import { suggestionLines } from '../../../src/scan/suggest';
-import { Problems } from '../../../src/text/problems';
+import { Problems } from '../../../src/util/problems';
 import { volume } from '../../harness/messy';
 import { ago, claim, configMap, job, NOW, pod, secret, workload } from '../../harness/objects';
 

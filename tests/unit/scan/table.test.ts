@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { POD } from '../../../src/kube/kinds';
-import { layoutOf } from '../../../src/report/layout';
+import { layoutOf } from '../../../src/output/layout';
 import { tableLines } from '../../../src/scan/table';
 import { times } from '../../harness/objects';
 

@@ -1,0 +1,57 @@
+import { timestampOf } from '../util/phrases';
+import type { Step } from './decision';
+
+/** Holds `<attempt> <RFC 3339 time>`. */
+export const NUDGE_ANNOTATION = 'sweeper/nudged';
+/** Holds the RFC 3339 time of the run that first found the object dead. */
+export const MARK_ANNOTATION = 'sweeper/marked';
+/** Marks have a field manager of their own, so that writing one is not activity. */
+export const MARK_MANAGER = 'sweeper-mark';
+
+/** On the server's clock, in seconds. */
+export interface Times {
+  now: number;
+  markTime: number;
+}
+
+export interface Operation {
+  /** The request that it makes, and so the permission that it needs. */
+  readonly verb?: 'delete' | 'patch';
+  /** What a patch sets. `null` removes an annotation. */
+  readonly annotations?: (step: Step, times: Times) => Record<string, string | null>;
+  readonly fieldManager?: string;
+  readonly pastTense: string;
+  /** Scripts and alerts select on these, so they never change. */
+  readonly event: { reason: string; type: 'Normal' | 'Warning' };
+}
+
+/** All that a run can do to an object. */
+export const OPERATIONS: Record<Step['action'], Operation> = {
+  delete: { verb: 'delete', pastTense: 'deleted', event: { reason: 'Swept', type: 'Normal' } },
+  nudge: {
+    verb: 'patch',
+    annotations: ({ object }, { now }) => ({
+      [NUDGE_ANNOTATION]: `${(object.nudges ?? 0) + 1} ${timestampOf(now)}`,
+    }),
+    pastTense: 'nudged',
+    event: { reason: 'Nudged', type: 'Normal' },
+  },
+  mark: {
+    verb: 'patch',
+    annotations: (_, { markTime }) => ({ [MARK_ANNOTATION]: timestampOf(markTime) }),
+    fieldManager: MARK_MANAGER,
+    pastTense: 'marked',
+    event: { reason: 'Marked', type: 'Warning' },
+  },
+  unmark: {
+    verb: 'patch',
+    annotations: () => ({ [MARK_ANNOTATION]: null }),
+    fieldManager: MARK_MANAGER,
+    pastTense: 'unmarked',
+    event: { reason: 'Unmarked', type: 'Normal' },
+  },
+  report: { pastTense: 'reported', event: { reason: 'Reported', type: 'Warning' } },
+};
+
+export const RESULTS = ['planned', 'done', 'gone', 'changed', 'failed', 'skipped'] as const;
+export type Result = (typeof RESULTS)[number];

@@ -1,0 +1,84 @@
+import type { FieldPath, Reads } from '../cel/reads';
+import { isSpelled, type Kind } from '../kube/kinds';
+
+export const ACTIONS = ['delete', 'nudge', 'report'] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export const REFERENCE_LEVELS = ['all', 'jobs', 'complete'] as const;
+
+/** One comma-separated part of a label selector. */
+export interface Requirement {
+  readonly key: string;
+  readonly operator: 'in' | 'notin' | 'exists' | 'absent' | '>' | '<';
+  readonly values: readonly string[];
+  readonly text: string;
+}
+
+export interface ShownField {
+  readonly text: string;
+  readonly path: FieldPath;
+}
+
+export interface ConditionInput {
+  object: unknown;
+  owners: unknown[];
+  pods: unknown[];
+  now: Date;
+}
+
+/** A compiled `when` or `abandoned`. */
+export interface Condition {
+  readonly source: string;
+  readonly reads: Reads;
+  readonly notices?: readonly string[];
+  evaluate(input: ConditionInput): boolean | { failure: string };
+}
+
+/** What to select and what to do with it. Times are in seconds. */
+export interface Rule<K = Kind> {
+  readonly name: string;
+  readonly preset?: string;
+  readonly kinds: readonly K[];
+  readonly prefixes: readonly string[];
+  readonly pattern?: { readonly source: string; readonly matches: (name: string) => boolean };
+  readonly selector: readonly Requirement[];
+  readonly minAge: number;
+  readonly maxRuntime?: number;
+  readonly neverStarted?: number;
+  readonly group?: RegExp;
+  readonly references: (typeof REFERENCE_LEVELS)[number];
+  readonly deleteBoundClaims: boolean;
+  readonly when?: Condition;
+  readonly abandoned?: Condition;
+  readonly deleteAbandoned?: boolean;
+  readonly reason?: string;
+  readonly grace?: number;
+  readonly keepLast?: number;
+  readonly keepLastBy?: readonly ShownField[];
+  readonly allowManaged?: boolean;
+  /** Kinds, as the user spelled them. */
+  readonly allowNamedBy?: readonly string[];
+  /** Whether its deletes are backed up, for which more kinds are read. */
+  readonly backup?: boolean;
+  readonly show: readonly ShownField[];
+  /** Kinds, as the user spelled them. */
+  readonly allowOwners: readonly string[];
+  /** Kinds, as spelled, of which the cluster must serve one for the rule to make sense. */
+  readonly requires: readonly string[];
+  readonly action: Action;
+}
+
+/** A rule whose kinds are still as the user spelled them. */
+export type SpelledRule = Rule<string>;
+
+export function readsOwners({ when, abandoned }: Rule<unknown>): boolean {
+  return Boolean(when?.reads.owners ?? abandoned?.reads.owners);
+}
+
+export function isAllowedOwner(owner: { kind: Kind }, rule: Rule): boolean {
+  return rule.allowOwners.some((spelling) => isSpelled(owner.kind, spelling));
+}
+
+export function allowsNamedBy({ allowNamedBy }: Rule, kind: Kind): boolean {
+  return allowNamedBy?.some((spelling) => isSpelled(kind, spelling)) ?? false;
+}

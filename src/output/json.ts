@@ -1,0 +1,83 @@
+import { fieldsOf } from '../model/fields';
+import { type Result, RESULTS } from '../model/operations';
+import { apiVersionOf } from '../kube/kinds';
+import { LAST_TIME, timestampOf } from '../util/phrases';
+import { printable } from '../util/printable';
+import type { JsonObject, JsonReport } from './json-schema';
+import {
+  countsOf,
+  countWhere,
+  type Entry,
+  isInGrace,
+  nextDueAt,
+  type Report,
+  takenAlongOnly,
+} from './report';
+
+export function toJsonObject(entry: Entry): JsonObject {
+  const { object, rule, action, result, reasons, note, due } = entry;
+  return {
+    namespace: object.namespace,
+    apiVersion: apiVersionOf(object.kind),
+    kind: object.kind.name,
+    name: object.name,
+    uid: object.uid,
+    rule: rule.name,
+    action,
+    result,
+    idleSeconds: Math.max(entry.idleSeconds, 0),
+    reasons: [...reasons],
+    note,
+    takesAlong: entry.takesAlong?.map(({ kind, name, uid }) => ({ kind: kind.name, name, uid })),
+    dueAt: due && due.at < LAST_TIME ? timestampOf(due.at) : undefined,
+    stuck: entry.stuck ? true : undefined,
+    fields: rule.show.length > 0 ? Object.fromEntries(fieldsOf(object, rule)) : undefined,
+  };
+}
+
+/** All of the JSON report but its objects. */
+export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit<JsonReport, 'objects'> {
+  const { entries, problems } = report;
+  const dueAt = nextDueAt(entries);
+  const results = RESULTS.map((each) => [each, countWhere(entries, ({ result }) => result === each)]);
+  return {
+    version: 1,
+    ok: exitCode === 0,
+    exitCode,
+    dryRun: report.dryRun,
+    startedAt: timestampOf(report.startedAt),
+    ...report.origin,
+    summary: {
+      read: report.read ?? 0,
+      selected: entries.length,
+      kept: countWhere(entries, ({ action }) => action === 'keep'),
+      stuck: countWhere(entries, ({ stuck }) => stuck),
+      takenAlong: takenAlongOnly(entries).size,
+      inGrace: countWhere(entries, isInGrace),
+      nextDueAt: dueAt === undefined ? undefined : timestampOf(dueAt),
+      results: Object.fromEntries(results) as Record<Result, number>,
+      counts: countsOf(entries),
+    },
+    notices: [...problems.notices],
+    warnings: [...problems.warnings],
+    errors: [...problems.errors],
+  };
+}
+
+/** One document with a line for each object, so that it is never in memory whole. */
+export function* jsonLines(
+  report: Report,
+  exitCode: JsonReport['exitCode'],
+  others: readonly JsonObject[] = [],
+): Generator<string> {
+  const encode = (value: unknown): string => printable(JSON.stringify(value));
+  yield '{';
+  for (const [key, value] of Object.entries(jsonHead(report, exitCode)))
+    yield `  "${key}": ${encode(value)},`;
+  yield '  "objects": [';
+  let left = report.entries.length + others.length;
+  const line = (object: JsonObject): string => `    ${encode(object)}${--left > 0 ? ',' : ''}`;
+  for (const entry of report.entries) yield line(toJsonObject(entry));
+  yield* others.map(line);
+  yield* ['  ]', '}'];
+}

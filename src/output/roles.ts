@@ -1,0 +1,107 @@
+import { stringify } from 'yaml';
+import type { Permission } from '../model/permissions';
+import type { Scope } from '../config/scope';
+import { indexBy } from '../util/index-by';
+import { NAMESPACE } from '../kube/kinds';
+
+interface PolicyRule {
+  apiGroups: string[];
+  resources: string[];
+  resourceNames?: string[];
+  verbs: string[];
+}
+
+interface Role {
+  apiVersion: string;
+  kind: 'Role' | 'ClusterRole';
+  metadata: { name: string; namespace?: string };
+  rules: PolicyRule[];
+}
+
+const RBAC_GROUP = 'rbac.authorization.k8s.io';
+const VERB_ORDER: Permission['verb'][] = ['get', 'list', 'create', 'patch', 'delete'];
+
+/** One rule for each API group and set of verbs. */
+function policyRules(permissions: readonly Permission[]): PolicyRule[] {
+  const resources = [...indexBy(permissions, ({ kind }) => [`${kind.group}/${kind.plural}`])].map(
+    ([key, each]) => {
+      const [group = '', plural = ''] = key.split('/');
+      return {
+        group,
+        plural,
+        verbs: VERB_ORDER.filter((verb) => each.some((permission) => permission.verb === verb)),
+      };
+    },
+  );
+  return [...indexBy(resources, ({ group, verbs }) => [`${group} ${verbs.join()}`]).values()].map(
+    (alike) => ({
+      apiGroups: [alike[0]?.group ?? ''],
+      resources: alike.map(({ plural }) => plural).sort(),
+      verbs: alike[0]?.verbs ?? [],
+    }),
+  );
+}
+
+function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: PolicyRule[]): Role {
+  return { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name, namespace }, rules };
+}
+
+export interface Account {
+  namespace: string;
+  name: string;
+}
+
+function bindingOf({ kind, metadata }: Role, { namespace, name }: Account): object {
+  const roleRef = { apiGroup: RBAC_GROUP, kind, name: metadata.name };
+  return {
+    apiVersion: `${RBAC_GROUP}/v1`,
+    kind: `${kind}Binding`,
+    // Another account's binding to the same role must not be replaced.
+    metadata: { ...metadata, name: `${metadata.name}:${namespace}:${name}` },
+    roleRef,
+    subjects: [{ kind: 'ServiceAccount', namespace, name }],
+  };
+}
+
+/** The least roles that grant the permissions, as YAML for `kubectl apply`. The search reads every namespace. */
+export function rolesYaml(
+  permissions: readonly Permission[],
+  search: readonly Permission[],
+  { namespaces }: Scope,
+  account?: Account,
+): string {
+  const rules = policyRules(permissions.filter(({ kind }) => kind.namespaced));
+  // In a Role this reaches only the Role's own namespace.
+  const ownNamespace = (name?: string): PolicyRule => ({
+    apiGroups: [''],
+    resources: ['namespaces'],
+    resourceNames: name ? [name] : undefined,
+    verbs: ['get'],
+  });
+  const clusterRole = (name: string, granted: readonly Permission[]): Role[] =>
+    granted.length > 0 ? [role('ClusterRole', name, undefined, policyRules(granted))] : [];
+  const roles =
+    namespaces === 'all'
+      ? clusterRole('sweeper', [...permissions, { verb: 'list', kind: NAMESPACE }, ...search])
+      : [
+          ...(namespaces === 'current' ? [undefined] : namespaces).map((name) =>
+            role('Role', 'sweeper', name, [...rules, ownNamespace(name)]),
+          ),
+          ...clusterRole(
+            'sweeper-owners',
+            permissions.filter(({ kind }) => !kind.namespaced),
+          ),
+          ...clusterRole('sweeper-search', search),
+        ];
+  const objects = account
+    ? [
+        { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account },
+        ...roles.flatMap((each) => [each, bindingOf(each, account)]),
+      ]
+    : roles;
+  // kubectl reads YAML 1.1, in which a namespace called `no` would be false.
+  return objects
+    .map((each) => stringify(each, { version: '1.1', aliasDuplicateObjects: false }))
+    .join('---\n')
+    .trimEnd();
+}

@@ -1,0 +1,175 @@
+import pLimit from 'p-limit';
+import { readsOwners, type Rule } from '../model/rule';
+import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
+import { indexBy } from '../util/index-by';
+import { affectsAllRequests, describeFailure, RBAC_FIX } from '../kube/errors';
+import { distinctKinds, includesKind, NAMESPACE } from '../kube/kinds';
+import type { Cluster } from './cluster';
+import type { Readable } from './source';
+import { someOf } from '../util/phrases';
+import {
+  EVENT_PERMISSION,
+  kindsOnlyForReferences,
+  type Permission,
+  readPermissions,
+  writePermissions,
+} from '../model/permissions';
+import { isComplete, planSearch } from './search-plan';
+
+export interface AccessOptions {
+  dryRun: boolean;
+  events: boolean;
+  /** A dry run by an account that is not meant to write. */
+  readOnly?: boolean;
+}
+
+/** What the account may do, as far as the run needs to know. */
+export interface Access {
+  /** Where the run goes on, and what it lists there. */
+  readable: Readable[];
+  mayWrite(namespace: string): Promise<boolean>;
+  mayCreateEvents(namespace: string): boolean;
+}
+
+interface Findings extends Readable {
+  writable: boolean;
+  events: boolean;
+  /** Whether the account may not ask if the namespace exists. */
+  unconfirmed: boolean;
+}
+
+/** For one namespace. A review takes less time than opening another connection for it would. */
+const REVIEWS_AT_ONCE = 3;
+
+function describeMissing(missing: readonly Permission[], place: NamespaceScope, fix = RBAC_FIX): string {
+  const byVerb = [...indexBy(missing, ({ verb }) => [verb])];
+  const named = byVerb.map(([verb, each]) => `${verb} ${each.map(({ kind }) => kind.id).join(', ')}`);
+  return `missing permissions ${describeNamespaceScope(place)} (${named.join('; ')}): ${fix}`;
+}
+
+function fixFor(missing: readonly Permission[], rules: readonly Rule[], dryRun: boolean): string {
+  const forReferences = kindsOnlyForReferences(rules);
+  const writes = dryRun && missing.some(({ verb }) => verb !== 'list' && verb !== 'get');
+  const reads = missing.some(({ verb, kind }) => verb === 'list' && includesKind(forReferences, kind));
+  return [
+    writes ? RBAC_FIX.replace('flags', 'flags, but without --dry-run,') : RBAC_FIX,
+    writes && 'for an account that only reads, add --read-only',
+    reads &&
+      'with `references: jobs` in the rules file (without one, --references jobs) it lists fewer kinds, and sees less',
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+async function missingOf(
+  permissions: readonly Permission[],
+  place: NamespaceScope,
+  cluster: Cluster,
+  limit = pLimit(REVIEWS_AT_ONCE),
+): Promise<Permission[]> {
+  const allowed = await limit.map(permissions, ({ verb, kind }) => cluster.allows(verb, kind, place));
+  return permissions.filter((_, index) => !allowed[index]);
+}
+
+/** Without these a `when` that reads owners would fail only when it is needed. Other owners may never turn up. */
+async function ownerPermissions(rules: readonly Rule[], cluster: Cluster): Promise<Permission[]> {
+  const spellings = rules.filter(readsOwners).flatMap(({ allowOwners }) => allowOwners);
+  const kinds = await Promise.all(spellings.map((spelling) => cluster.findKinds(spelling).catch(() => [])));
+  return distinctKinds(kinds.flat())
+    .filter(({ namespaced }) => namespaced)
+    .map((kind) => ({ verb: 'get', kind }));
+}
+
+/** Nothing if the run cannot go on there. */
+async function examine(
+  namespace: NamespaceScope,
+  rules: readonly Rule[],
+  cluster: Cluster,
+  { dryRun, events: withEvents, readOnly }: AccessOptions,
+): Promise<Findings | undefined> {
+  const { problems, scope } = cluster;
+  const limit = pLimit(REVIEWS_AT_ONCE);
+  const check = (permissions: Permission[]): Promise<Permission[]> =>
+    missingOf(permissions, namespace, cluster, limit);
+  const lists = readPermissions(rules);
+  const [existence, unlisted, writes, events, owners] = await Promise.all([
+    namespace === undefined ? 'exists' : limit(() => cluster.namespaces.confirm(namespace)),
+    check(scope.selector ? [...lists, { verb: 'list', kind: NAMESPACE }] : lists),
+    check(readOnly ? [] : writePermissions(rules)),
+    check(withEvents && !readOnly ? [EVENT_PERMISSION] : []),
+    ownerPermissions(rules, cluster).then(check),
+  ]);
+  if (existence === 'missing') {
+    problems.fail(`the namespace ${namespace ?? ''} does not exist: check its spelling, and --context`);
+    return undefined;
+  }
+  const reads = unlisted.filter(({ optional }) => !optional);
+  const missing = [...reads, ...owners, ...writes, ...events];
+  const level = reads.length > 0 || (writes.length > 0 && !dryRun) ? 'fail' : 'warn';
+  if (missing.length > 0)
+    problems[level](describeMissing(missing, namespace, fixFor(missing, rules, dryRun)));
+  // An account that may not write everywhere may still do so in some namespaces.
+  if (reads.length > 0 || (level === 'fail' && namespace !== undefined)) return undefined;
+  return {
+    namespace,
+    kinds: lists.filter((each) => !unlisted.includes(each)).map(({ kind }) => kind),
+    writable: writes.length === 0,
+    events: withEvents && events.length === 0,
+    unconfirmed: existence === 'forbidden',
+  };
+}
+
+async function checkSearch(rules: readonly Rule[], cluster: Cluster): Promise<void> {
+  const { missing, failedGroups } = await planSearch(rules, cluster);
+  const permissions = missing.map((kind): Permission => ({ verb: 'list', kind }));
+  if (missing.length > 0)
+    cluster.problems.fail(`references: complete has ${describeMissing(permissions, undefined)}`);
+  for (const [group, why] of failedGroups)
+    cluster.problems.fail(
+      `references: complete cannot search the group ${group} (${why}): fix or remove its APIService`,
+    );
+}
+
+/** Asks for every verb that the run may need before anything is read, and names all that are missing. */
+export async function checkAccess(
+  rules: readonly Rule[],
+  cluster: Cluster,
+  options: AccessOptions,
+): Promise<Access> {
+  const reportFailure = (place: NamespaceScope, error: unknown): void => {
+    cluster.problems.fail(describeFailure(`check access ${describeNamespaceScope(place)}`, error));
+  };
+  const examined = await Promise.all(
+    namespaceScopesOf(cluster.scope).map((place) =>
+      examine(place, rules, cluster, options).catch((error: unknown) => {
+        if (affectsAllRequests(error)) throw error;
+        reportFailure(place, error);
+        return undefined;
+      }),
+    ),
+  );
+  const findings = examined.filter((each) => each !== undefined);
+  if (isComplete(rules)) await checkSearch(rules, cluster);
+  const unconfirmed = findings.flatMap((each) => (each.unconfirmed ? (each.namespace ?? []) : []));
+  if (unconfirmed.length > 0) {
+    cluster.problems.warn(
+      `cannot confirm that the namespace ${someOf(unconfirmed)} exists, or read its marks, without get on namespaces: ${RBAC_FIX}`,
+    );
+  }
+  const byNamespace = new Map(findings.map((each) => [each.namespace, each]));
+  const findingsFor = (namespace: string): Findings | undefined =>
+    byNamespace.get(namespace) ?? byNamespace.get(undefined);
+  return {
+    readable: findings,
+    mayCreateEvents: (namespace) => findingsFor(namespace)?.events === true,
+    async mayWrite(namespace) {
+      if (findingsFor(namespace)?.writable) return true;
+      try {
+        return (await missingOf(writePermissions(rules), namespace, cluster)).length === 0;
+      } catch (error) {
+        reportFailure(namespace, error);
+        return false;
+      }
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { resourceOf } from '../model/resources';
+import type { ObjectFacts } from '../model/snapshot';
+
+const NONE: readonly string[] = [];
+
+/** The referable objects that a run could delete, by themselves or with an owner. They are read before their users. */
+export class Candidates {
+  /** Finds the runs of characters that are long enough to hold a candidate's name. None while there is no candidate. */
+  wordPattern?: RegExp;
+  #shortestName = Infinity;
+  /** Most names are in one namespace, and share its list. */
+  readonly #namespacesByName = new Map<string, readonly string[]>();
+  readonly #lists = new Map<string, readonly string[]>();
+  readonly #servicesByLabel = new Map<string, ObjectFacts[]>();
+  readonly #texts = new Map<string, string>();
+
+  constructor(objects: Iterable<ObjectFacts> = []) {
+    for (const object of objects) this.add(object);
+  }
+
+  add(object: ObjectFacts): void {
+    const { kind, namespace, name, rules, owners, selector } = object;
+    if (!resourceOf(kind).referable || rules.length + owners.length === 0) return;
+    const own = this.#lists.get(namespace) ?? [namespace];
+    this.#lists.set(namespace, own);
+    const known = this.#namespacesByName.get(name);
+    if (!known?.includes(namespace)) this.#namespacesByName.set(name, known?.concat(own) ?? own);
+    if (name.length < this.#shortestName) {
+      this.#shortestName = name.length;
+      this.wordPattern = new RegExp(`[a-z0-9.-]{${name.length},}`, 'g');
+    }
+    const [label] = Object.entries(selector ?? {});
+    const key = label && `${namespace} ${label.join('=')}`;
+    if (key && !this.#servicesByLabel.get(key)?.push(object)) this.#servicesByLabel.set(key, [object]);
+  }
+
+  namespacesOf(name: string): readonly string[] {
+    return this.#namespacesByName.get(name) ?? NONE;
+  }
+
+  has(namespace: string, name: string): boolean {
+    return this.namespacesOf(name).includes(namespace);
+  }
+
+  servicesSelecting(namespace: string, labels: Record<string, string> | undefined): ObjectFacts[] {
+    if (this.#servicesByLabel.size === 0 || !labels) return [];
+    return Object.entries(labels)
+      .flatMap((label) => this.#servicesByLabel.get(`${namespace} ${label.join('=')}`) ?? [])
+      .filter(({ selector = {} }) => Object.entries(selector).every(([key, value]) => labels[key] === value));
+  }
+
+  /** One copy of a text that thousands of objects have. */
+  shared(text: string): string {
+    if (!this.#texts.has(text)) this.#texts.set(text, text);
+    return this.#texts.get(text) ?? text;
+  }
+}

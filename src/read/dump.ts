@@ -1,0 +1,191 @@
+import { kindsToRead } from '../model/permissions';
+import { findKnownKind } from '../config/presets';
+import type { Rule } from '../model/rule';
+import { isInScope, type Scope, unusedExclusions } from '../config/scope';
+import { indexBy } from '../util/index-by';
+import { resourceOf, ROLES } from '../model/resources';
+import {
+  type ObjectFacts,
+  type Owner,
+  ownerKey,
+  type OwnerState,
+  type Search,
+  type Snapshot,
+} from '../model/snapshot';
+import {
+  BUILT_IN_KINDS,
+  findBuiltIn,
+  guessKind,
+  includesKind,
+  isCustom,
+  isSpelled,
+  type Kind,
+  NAMESPACE,
+  POD,
+  splitSpelling,
+  withId,
+} from '../kube/kinds';
+import type { ApiObject } from '../kube/objects';
+import { someOf } from '../util/phrases';
+import type { Problems } from '../util/problems';
+import { InputError, inputName } from '../util/read-text';
+import { readDump, type ReadOptions, type TypedObject } from './dump-parser';
+import { isSearched } from './mentions';
+import { namespaceFactsOf } from './namespaces';
+import { aliveState } from './owners';
+import { createReducer } from './reduce';
+import { type Source, splitByNamespace } from './source';
+
+const OBJECTS_BETWEEN_CHECKPOINTS = 500;
+
+export interface DumpOptions {
+  file: string;
+  scope: Scope;
+  problems: Problems;
+  /** In seconds. */
+  now: number;
+  checkpoint?: ReadOptions['checkpoint'];
+}
+
+/** Saved `kubectl get` output, in place of a cluster. */
+export class Dump implements Source {
+  readonly origin: { file: string };
+  readonly scope: Scope;
+  /** Those that the file has, by group and name. */
+  readonly #kinds = new Map<string, Kind>();
+  readonly #clusterScoped: Map<string, TypedObject>;
+
+  constructor(
+    private readonly objects: readonly TypedObject[],
+    private readonly options: DumpOptions,
+  ) {
+    this.origin = { file: options.file };
+    const { scope } = options;
+    const inFile = [...new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))].sort();
+    this.scope =
+      scope.namespaces === 'all'
+        ? { ...scope, namespaces: inFile.filter((name) => isInScope(scope, name)) }
+        : scope;
+    this.#clusterScoped = new Map(
+      objects.filter(({ metadata }) => !metadata.namespace).map((each) => [each.metadata.uid, each]),
+    );
+    for (const object of objects) this.#kindOf(object);
+    for (const notice of unusedExclusions(scope, inFile)) options.problems.notice(notice);
+  }
+
+  readonly findKinds = (spelling: string): Promise<Kind[]> => {
+    const [known, inFile] = [findKnownKind(spelling), [...this.#kinds.values()]];
+    const found = inFile.filter((kind) => isSpelled(kind, spelling));
+    // As in a cluster, a built-in kind wins.
+    if (known && (BUILT_IN_KINDS.includes(known) || found.length !== 1))
+      return Promise.resolve([inFile.find(({ id }) => id === known.id) ?? known]);
+    if (found.length > 0) return Promise.resolve(found);
+    const { name, qualifier } = splitSpelling(spelling);
+    this.options.problems.warn(
+      `${this.origin.file} has no ${spelling}: add them to the kubectl command, or write the kind's name`,
+    );
+    return Promise.resolve([
+      withId({ group: qualifier, version: '', name, plural: name, namespaced: true, aliases: [] }),
+    ]);
+  };
+
+  async read(rules: readonly Rule[]): Promise<Snapshot[]> {
+    const { file, now, checkpoint } = this.options;
+    const [reduce, inScope, outside] = [createReducer(rules), [] as ObjectFacts[], [] as ObjectFacts[]];
+    const byRole = indexBy(this.objects.entries(), ([, object]) => [resourceOf(this.#kindOf(object)).role]);
+    for (const [index, object] of ROLES.flatMap((role) => byRole.get(role) ?? [])) {
+      const [kind, { namespace }] = [this.#kindOf(object), object.metadata];
+      if (index % OBJECTS_BETWEEN_CHECKPOINTS === 0) await checkpoint?.(0);
+      try {
+        if (namespace && isInScope(this.scope, namespace)) inScope.push(reduce(kind, object));
+        else if (isSearched(kind)) outside.push(reduce(kind, object));
+      } catch {
+        throw new InputError(
+          `cannot read ${file}: entry ${index + 1} does not have the shape of its kind: save it again`,
+        );
+      }
+    }
+    const external = indexBy([...inScope, ...outside], ({ mentionsIn }) => mentionsIn);
+    const namespaces = [...this.#clusterScoped.values()].filter(
+      (object) => this.#kindOf(object).id === NAMESPACE.id,
+    );
+    const marks = new Map(
+      namespaces.map(({ metadata }) => [metadata.name, namespaceFactsOf(metadata, this.scope).marks]),
+    );
+    // No kind counts as listed, since the file may hold only some objects of it.
+    const snapshots = splitByNamespace({ objects: inScope, listed: [], now, beganAt: 0, endedAt: 0 }).map(
+      (snapshot) => ({
+        ...snapshot,
+        external: external.get(snapshot.namespace),
+        marks: marks.get(snapshot.namespace),
+      }),
+    );
+    this.#reportGaps(snapshots, rules);
+    return snapshots;
+  }
+
+  /** `read` has gone through all of the file already. */
+  search(): Promise<Map<string, Search>> {
+    return Promise.resolve(new Map<string, Search>());
+  }
+
+  lookUpOwners(owners: readonly Owner[], snapshot: Snapshot, rules: readonly Rule[]): Promise<void> {
+    for (const owner of owners) snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
+    return Promise.resolve();
+  }
+
+  #stateOf({ kind, uid }: Owner, rules: readonly Rule[]): OwnerState {
+    const object = this.#clusterScoped.get(uid);
+    if (object) return aliveState(this.#kindOf(object), object, rules);
+    const message = `owners of the kind ${kind.name} are missing from ${this.origin.file}, so what they own is kept`;
+    return { state: 'unknown', why: 'it is not in the file', problem: { level: 'warn', message } };
+  }
+
+  findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
+    return Promise.resolve(
+      this.objects.filter((object) => object.metadata.name === name && this.#kindOf(object).id === kind.id),
+    );
+  }
+
+  #kindOf({ apiVersion, kind: name }: TypedObject): Kind {
+    const key = `${apiVersion.replace(/[^/]*$/, '')}${name}`;
+    const known = this.#kinds.get(key);
+    if (known) return known;
+    const guessed = guessKind(apiVersion, name);
+    const kind = findBuiltIn(guessed) ?? guessed;
+    this.#kinds.set(key, kind);
+    return kind;
+  }
+
+  #reportGaps(snapshots: readonly Snapshot[], rules: readonly Rule[]): void {
+    const { file, problems } = this.options;
+    const inFile = [...this.#kinds.values()];
+    if (!includesKind(inFile, POD))
+      problems.warn(`${file} has no pods, so nothing in it looks in use: add pods to the kubectl command`);
+    const unread = kindsToRead(rules)
+      .filter((kind) => kind.id !== POD.id && !includesKind(inFile, kind))
+      .map(({ id }) => id);
+    if (rules.some(({ references }) => references !== 'jobs') && !inFile.some(isCustom))
+      unread.push('custom resources');
+    if (unread.length > 0)
+      problems.notice(
+        `not searched, since ${file} has none: ${unread.join(', ')}. If the cluster has any, add them to the kubectl command`,
+      );
+    const named = typeof this.scope.namespaces === 'string' ? [] : this.scope.namespaces;
+    const absent = named.filter((name) => !snapshots.some(({ namespace }) => namespace === name));
+    if (absent.length > 0)
+      problems.warn(`${file} has nothing from the namespace ${someOf(absent)}: check the spelling`);
+  }
+}
+
+/** Reads a file, or stdin for `-`. Without `now`, ages come from the local clock. */
+export async function openDump(
+  path: string,
+  {
+    now,
+    ...options
+  }: Pick<DumpOptions, 'scope' | 'problems'> & Omit<ReadOptions, 'uidsOptional'> & { now?: number },
+): Promise<Dump> {
+  const objects = await readDump(path, { ...options, uidsOptional: now !== undefined });
+  return new Dump(objects, { ...options, file: inputName(path), now: now ?? Math.floor(Date.now() / 1000) });
+}

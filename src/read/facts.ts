@@ -1,0 +1,80 @@
+import type { JobFacts, PodFacts } from '../model/snapshot';
+import { shorten } from '../util/shorten';
+import type { ApiObject, Spec } from '../kube/objects';
+import { conditionsOf, containerStatesOf, containerStatusesOf, timeOf } from './activity';
+
+const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
+
+/** A reason is meant to be one word, but nothing enforces that. */
+const short = (reason: string | undefined): string | undefined =>
+  reason && reason.length > 100 ? shorten(reason, 100) : reason;
+
+/** Only the short reason, never the message: a container writes that itself, and may put anything in it. */
+function failureOf(pod: ApiObject): string | undefined {
+  const failed = containerStatesOf(pod).flatMap(({ terminated }) =>
+    terminated?.exitCode || terminated?.reason === 'OOMKilled' ? terminated : [],
+  );
+  const telling = failed.find(({ reason }) => reason && reason !== 'Error');
+  return pod.status?.reason ?? telling?.reason ?? (failed[0] && `exit code ${failed[0].exitCode ?? 0}`);
+}
+
+export function podFactsOf(pod: ApiObject): PodFacts {
+  const { labels } = pod.metadata;
+  const phase = pod.status?.phase ?? 'Pending';
+  const ran = containerStatesOf(pod).some(({ running, terminated }) => running ?? terminated);
+  const restarted = containerStatusesOf(pod).some(({ restartCount }) => restartCount);
+  return {
+    phase,
+    started: ran || restarted || phase === 'Running' || phase === 'Succeeded',
+    gated: Boolean(pod.spec?.schedulingGates?.length),
+    jobName: labels?.['job-name'] ?? labels?.['batch.kubernetes.io/job-name'],
+    failure: short(failureOf(pod)),
+  };
+}
+
+function suspensionOf({ suspend, parallelism, managedBy, template }: Spec): string | undefined {
+  if (suspend) return 'it is suspended';
+  if (parallelism === 0) return 'its parallelism is 0';
+  if (managedBy && managedBy !== BUILT_IN_JOB_CONTROLLER) return `it is managed by ${managedBy}`;
+  return template?.spec?.schedulingGates?.length ? 'its template has scheduling gates' : undefined;
+}
+
+export function jobFactsOf(job: ApiObject): JobFacts {
+  const [spec, status] = [job.spec ?? {}, job.status ?? {}];
+  const end = conditionsOf(job).find(
+    ({ type, status: holds }) => holds === 'True' && (type === 'Complete' || type === 'Failed'),
+  );
+  const uncounted = status.uncountedTerminatedPods;
+  return {
+    outcome: end && {
+      failed: end.type === 'Failed',
+      at: timeOf(end.lastTransitionTime ?? status.completionTime),
+      reason: short(end.reason),
+    },
+    activePods: status.active ?? 0,
+    terminatingPods: status.terminating ?? 0,
+    ran: [status.succeeded, status.failed, uncounted?.succeeded?.length, uncounted?.failed?.length].some(
+      Boolean,
+    ),
+    suspension: suspensionOf(spec),
+    // Each is an int64, which may have been read as a bigint.
+    deadline: Math.max(
+      ...[spec, spec.template?.spec].map((part) => part?.activeDeadlineSeconds ?? 0).map(Number),
+    ),
+    ttl: spec.ttlSecondsAfterFinished ?? 0,
+  };
+}
+
+/** A claim that names a volume holds data, whatever its phase says. */
+export function isBound({ spec, status }: ApiObject): boolean {
+  return status?.phase === 'Bound' || Boolean(spec?.volumeName);
+}
+
+/** For a custom resource, by the two usual ways to say so. */
+export function hasFailed(object: ApiObject): boolean {
+  const saysFailed = conditionsOf(object).some(
+    ({ type, status }) =>
+      (type === 'Failed' && status === 'True') || (type === 'Succeeded' && status === 'False'),
+  );
+  return saysFailed || object.status?.phase === 'Failed' || object.status?.phase === 'Error';
+}

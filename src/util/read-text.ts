@@ -1,0 +1,61 @@
+import { constants, createReadStream, openSync, statSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { codeOf, messageOf } from './problems';
+
+/** A file that the user gave cannot be used. The message names the file, the cause and the fix. */
+export class InputError extends Error {}
+
+export interface Interruptible {
+  signal: AbortSignal;
+  /** Awaited before each step, with the memory that the step may take. It throws if the run was stopped. */
+  checkpoint: (bytesToCome: number) => Promise<void>;
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'there is no such file: check the path',
+  EISDIR: 'it is a folder: name a file in it',
+  EACCES: 'permission denied: make it readable',
+};
+
+/** What to call an input in a message. */
+export const inputName = (path: string): string => (path === '-' ? 'stdin' : path);
+
+function open(path: string): Readable {
+  if (path === '-') return process.stdin;
+  if (!statSync(path).isFIFO()) return createReadStream(path);
+  // As a file, a silent `<(kubectl get …)` would block a thread, and Node waits for that thread before it exits.
+  return new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+}
+
+/** Reads a file, or stdin for `-`, in UTF-8 or the encoding that its byte order mark names. */
+export async function readText(
+  path: string,
+  maxMiB: number,
+  { signal, checkpoint }: Partial<Interruptible> = {},
+): Promise<string> {
+  try {
+    const stream = open(path);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
+      size += (chunk as Buffer).length;
+      if (size > maxMiB * 2 ** 20) throw new Error(`it is larger than the limit of ${maxMiB} MiB: split it`);
+      chunks.push(chunk as Buffer);
+      await checkpoint?.(0);
+    }
+    await checkpoint?.(size);
+    const bytes = Buffer.concat(chunks.splice(0));
+    // A character of a string takes up to two bytes.
+    await checkpoint?.(size * 2);
+    const text = legacyHookDecode(bytes);
+    if (text.includes('\0')) throw new Error('it is not text: save it as UTF-8');
+    return text;
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw new InputError(
+      `cannot read ${inputName(path)}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`,
+    );
+  }
+}
