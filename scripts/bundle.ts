@@ -1,6 +1,5 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
-import { withNativeCrypto } from './native-crypto-plugin';
 
 /** The licence of every package whose code is in the bundle, which those licences ask to be shipped. */
 function licencesOf(inputs: string[]): string {
@@ -45,7 +44,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  plugins: [withoutGeneratedClients, withNativeCrypto],
+  plugins: [withoutGeneratedClients],
   metafile: true,
   legalComments: 'none',
   banner: {

@@ -3,13 +3,9 @@ import { setImmediate } from 'node:timers/promises';
 import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
 import { durationOf } from '../util/phrases';
+import type { Timeouts } from '../util/timeouts';
 import { EXIT } from './exit-code';
 import { watchMemory } from './memory';
-
-/** For writes in flight. It leaves time to print the report within 5 s of a stop. */
-const GRACE_MS = 3000;
-/** Enough for the writes, the webhook, the Pushgateway and the report, and within a pod's default grace of 30 s. */
-const SHUTDOWN_MS = 20_000;
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
 export interface Budget extends Signals {
@@ -19,7 +15,7 @@ export interface Budget extends Signals {
   readonly checkpoint: (bytesToCome?: number) => Promise<void>;
 }
 
-export function startBudget(timeoutSeconds: number): Budget {
+export function startBudget(timeoutSeconds: number, timeouts: Timeouts): Budget {
   const [stop, abandon] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stop.signal, abandon.signal);
   const abandonWrites = (): void => {
@@ -27,7 +23,7 @@ export function startBudget(timeoutSeconds: number): Budget {
   };
   const stopRun = (message: string): void => {
     stop.abort(new Interrupted(message));
-    setTimeout(abandonWrites, GRACE_MS);
+    setTimeout(abandonWrites, timeouts.writesAfterStop);
   };
 
   const outOfTime = `the time budget of ${durationOf(timeoutSeconds)} ran out: run again to continue, or raise --timeout`;
@@ -35,7 +31,7 @@ export function startBudget(timeoutSeconds: number): Budget {
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => {
       // Even if nobody reads the report.
-      setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_MS);
+      setTimeout(() => process.exit(EXIT.failed), timeouts.shutdown);
       if (stop.signal.aborted) abandonWrites();
       else stopRun(`stopped by ${signal}: run again to continue`);
     });

@@ -84,7 +84,7 @@ export async function explainCommand(invocation: Invocation, terminal: Terminal)
     others = await explain(
       spelling,
       name,
-      startSession({ ...settings, dryRun: true, backup: undefined }, report, terminal, invocation.clock),
+      startSession({ ...settings, dryRun: true, backup: undefined }, report, terminal, invocation),
     );
     exitCode = exitCodeOf(report, settings);
   } catch (error) {

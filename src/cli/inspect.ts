@@ -32,12 +32,7 @@ async function printing(
 
 export function validateCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
   return printing(terminal, async (report) => {
-    const { rules } = startSession(
-      await loadSettings(invocation),
-      report,
-      terminal,
-      invocation.clock,
-    ).settings;
+    const { rules } = startSession(await loadSettings(invocation), report, terminal, invocation).settings;
     for (const notice of lintRules(rules)) report.problems.notice(notice);
     return [
       printable(
@@ -49,7 +44,7 @@ export function validateCommand(invocation: Invocation, terminal: Terminal): Pro
 
 export function rbacCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
   return printing(terminal, async (report) =>
-    rbacLines(startSession(await loadSettings(invocation), report, terminal, invocation.clock)),
+    rbacLines(startSession(await loadSettings(invocation), report, terminal, invocation)),
   );
 }
 

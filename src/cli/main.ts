@@ -1,3 +1,4 @@
+import { TIMEOUTS, type Timeouts } from '../util/timeouts';
 import { Command, CommanderError, Option } from 'commander';
 import { type Flag, FLAG_GROUPS, flagName } from '../config/flags';
 import type { Invocation } from '../config/invocation';
@@ -97,7 +98,10 @@ function withMissingValue(args: string[], program: Command): string[] {
 }
 
 /** Runs a command line, and gives its exit code. The clock counts milliseconds, and a test may move it. */
-export async function main(args: string[], clock = (): number => performance.now()): Promise<number> {
+export async function main(
+  args: string[],
+  { clock = () => performance.now(), timeouts }: { clock?: () => number; timeouts?: Partial<Timeouts> } = {},
+): Promise<number> {
   const terminal = new Terminal(process.stdout, process.stderr, process.env);
   let exitCode: ExitCode = EXIT.ok;
   const program = new Command('sweeper')
@@ -125,7 +129,10 @@ export async function main(args: string[], clock = (): number => performance.now
     if (name === 'restore') command.usage('[KIND/NAME] --backup <folder> [options]');
     addFlags(command, flagGroups);
     command.action(async (flags: Invocation['flags']) => {
-      exitCode = await handle({ flags, extraArgs: command.args, env: process.env, clock }, terminal);
+      exitCode = await handle(
+        { flags, extraArgs: command.args, env: process.env, clock, timeouts: { ...TIMEOUTS, ...timeouts } },
+        terminal,
+      );
     });
   }
   program

@@ -1,3 +1,4 @@
+import { TIMEOUTS } from '../util/timeouts';
 import { type Backup, listBackups } from '../backup/catalog';
 import { createObject } from '../backup/create';
 import { decryptBackup, readIdentities } from '../backup/decrypt';
@@ -119,7 +120,7 @@ async function restore(
   const connect = (): Client =>
     (client ??= new Client(
       findTarget(options, process.env),
-      startBudget(TIMEOUT_SECONDS),
+      startBudget(TIMEOUT_SECONDS, TIMEOUTS),
       `sweeper/${VERSION}`,
     ));
   const kind =

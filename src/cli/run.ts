@@ -12,14 +12,23 @@ import { openSource, startSession } from './session';
 import { sweep } from './sweep';
 
 /** One after the other, since under `--strict` a sink's warning fails the run, which the next must know. */
-async function notifySinks(settings: Settings, report: Report, exitCode: () => ExitCode): Promise<void> {
+async function notifySinks(
+  settings: Settings,
+  report: Report,
+  exitCode: () => ExitCode,
+  timeoutMs: number,
+): Promise<void> {
   const { webhook, pushgateway, metricsFile } = settings;
   const failed = (): boolean => exitCode() === EXIT.failed || exitCode() === EXIT.usage;
-  if (webhook) await callWebhook(webhook, report, exitCode(), settings.webhookFormat === 'text');
+  if (webhook)
+    await callWebhook(webhook, report, exitCode(), {
+      textOnly: settings.webhookFormat === 'text',
+      timeoutMs,
+    });
   if (!pushgateway && !metricsFile) return;
   const { pushMetrics, writeMetrics } = await import('../output/metrics');
   const labels = Object.fromEntries(settings.metricsLabel ?? []);
-  if (pushgateway) await pushMetrics(pushgateway, { report, failed: failed(), labels });
+  if (pushgateway) await pushMetrics(pushgateway, { report, failed: failed(), labels }, timeoutMs);
   if (metricsFile) await writeMetrics(metricsFile, { report, failed: failed(), labels });
 }
 
@@ -32,14 +41,14 @@ export async function runCommand(invocation: Invocation, terminal: Terminal): Pr
   try {
     settings = await loadSettings(invocation);
     report.dryRun = settings.dryRun;
-    const session = startSession(settings, report, terminal, invocation.clock);
+    const session = startSession(settings, report, terminal, invocation);
     await sweep(await openSource(session), session);
   } catch (error) {
     fatal = addFatalError(error, report.problems);
   }
   terminal.end();
   conclude(report);
-  if (settings) await notifySinks(settings, report, exitCode);
+  if (settings) await notifySinks(settings, report, exitCode, invocation.timeouts.notification);
   if (exitCode() === EXIT.failed && report.problems.errors.size === 0)
     report.problems.fail('--strict: the run had warnings');
   const [format, verbose] = [outputFormatOf(invocation), settings?.verbose ?? false];

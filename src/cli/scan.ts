@@ -62,7 +62,7 @@ export async function scanCommand(invocation: Invocation, terminal: Terminal): P
   let fatal: ExitCode | undefined;
   try {
     settings = await loadScanSettings(invocation);
-    const session = startSession(settings, report, terminal, invocation.clock);
+    const session = startSession(settings, report, terminal, invocation);
     const source = await openSource(session);
     terminal.begin('Reading');
     const { minAge, concurrency } = settings;

@@ -1,3 +1,4 @@
+import type { Invocation } from '../config/invocation';
 import { version } from '../../package.json';
 import type { Settings } from '../config/settings';
 import { Client } from '../kube/client';
@@ -17,6 +18,7 @@ export interface Session {
   readonly report: Report;
   readonly terminal: Terminal;
   readonly clock: () => number;
+  readonly timeouts: Invocation['timeouts'];
   readonly budget: Budget;
 }
 
@@ -25,19 +27,27 @@ export function startSession(
   settings: Settings,
   report: Report,
   terminal: Terminal,
-  clock: () => number,
+  { clock, timeouts }: Invocation,
 ): Session {
   for (const { name, when, abandoned } of settings.rules)
     for (const notice of [...(when?.notices ?? []), ...(abandoned?.notices ?? [])])
       report.problems.notice(`rule ${name}: ${notice}`);
   report.startedAt = settings.now ?? report.startedAt;
-  return { settings, report, terminal, clock, budget: startBudget(settings.timeout) };
+  return { settings, report, terminal, clock, timeouts, budget: startBudget(settings.timeout, timeouts) };
 }
 
-export function openCluster({ settings, report: { problems }, terminal, clock, budget }: Session): Cluster {
+export function openCluster({
+  settings,
+  report: { problems },
+  terminal,
+  clock,
+  budget,
+  timeouts,
+}: Session): Cluster {
   const { scope, concurrency, timeout } = settings;
   const client = new Client(findTarget(settings, process.env), budget, `sweeper/${VERSION}`, {
     concurrency,
+    timeouts,
     onWarning: problems.notice.bind(problems),
   });
   const onObject = (): void => {

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { quoted } from '../util/printable';
 import { nearestTo } from '../util/suggest';
+import type { Timeouts } from '../util/timeouts';
 import { type Flag, flagName, FLAGS, type FlagValues, variableName } from './flags';
 import { RESTORE_FLAGS } from './restore-flags';
 import { SCAN_FLAGS } from './scan-flags';
@@ -14,6 +15,7 @@ export interface Invocation {
   extraArgs: readonly string[];
   env: NodeJS.ProcessEnv;
   clock: () => number;
+  timeouts: Timeouts;
 }
 
 export interface Given {

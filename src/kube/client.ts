@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
+import { TIMEOUTS, type Timeouts } from '../util/timeouts';
 import type { Credentials } from './auth/credentials';
 import { ApiError, connectionFailure, hasStatus, Interrupted, refusal } from './errors';
 import { type BodyReader, exchange, wholeBody } from './exchange';
@@ -22,6 +23,7 @@ export interface ClientOptions {
   concurrency?: number;
   /** Is given a message for each of the first few different warnings that the server sends. */
   onWarning?: (text: string) => void;
+  timeouts?: Timeouts;
 }
 
 /** Is told how the attempt before failed. */
@@ -44,17 +46,12 @@ export interface Request<T> {
   read(response: IncomingMessage): BodyReader<T>;
 }
 
-/** Of silence: an answer that is still arriving may take longer. */
-const TIMEOUT_MS = 30_000;
-const BEST_EFFORT_TIMEOUT_MS = 5_000;
-/** Doubling, with jitter of ±50 %, five pauses come to under 12 s. */
-const FIRST_PAUSE_MS = 250;
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-function pauseMs(attempt: number, retryAfterMs: number): number {
-  const backoffMs = FIRST_PAUSE_MS * 2 ** (attempt - 1) * (0.5 + Math.random());
-  return Math.min(Math.max(backoffMs, retryAfterMs + FIRST_PAUSE_MS * Math.random()), LONGEST_TIMER_MS);
+function pauseMs(attempt: number, retryAfterMs: number, { firstRetry }: Timeouts): number {
+  const backoffMs = firstRetry * 2 ** (attempt - 1) * (0.5 + Math.random());
+  return Math.min(Math.max(backoffMs, retryAfterMs + firstRetry * Math.random()), LONGEST_TIMER_MS);
 }
 
 /** Where a run stops between retries, the failure that it was retrying is the real news. */
@@ -75,14 +72,16 @@ export class Client {
   readonly #origin: string;
   readonly #basePath: string;
   readonly #address: RequestOptions;
+  readonly #timeouts: Timeouts;
   #answeredBefore = false;
 
   constructor(
     readonly target: Target,
     readonly signals: Signals,
     private readonly userAgent: string,
-    { concurrency = Infinity, onWarning }: ClientOptions = {},
+    { concurrency = Infinity, onWarning, timeouts = TIMEOUTS }: ClientOptions = {},
   ) {
+    this.#timeouts = timeouts;
     this.#login = new Login(target, signals.stop, concurrency);
     this.#slots = new Slots(concurrency);
     this.#warnings = new ServerWarnings(onWarning);
@@ -128,7 +127,9 @@ export class Client {
       if (hasStatus(failure, 401) && attempt < 8 && this.#login.refused(credentials)) continue;
       const { attempts = 1, retryAfterMs = 0 } = failure.details;
       if (attempt >= (request.bestEffort ? Math.min(attempts, 2) : attempts)) throw failure;
-      await sleep(pauseMs(attempt, retryAfterMs), undefined, { signal: gate }).catch(() => undefined);
+      await sleep(pauseMs(attempt, retryAfterMs, this.#timeouts), undefined, { signal: gate }).catch(
+        () => undefined,
+      );
     }
   }
 
@@ -152,7 +153,7 @@ export class Client {
         options: { ...this.#address, ...credentials.options, method, path: this.#basePath + path, headers },
         body,
         signal,
-        timeoutMs: request.bestEffort ? BEST_EFFORT_TIMEOUT_MS : TIMEOUT_MS,
+        timeoutMs: request.bestEffort ? this.#timeouts.bestEffortRequest : this.#timeouts.request,
         read: (response) => this.#readerFor(request, response),
       });
     } catch (error) {

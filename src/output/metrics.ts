@@ -67,13 +67,13 @@ async function render({ report, failed, labels: common }: Measured, earlier = ''
 }
 
 /** Adds to the group's metrics and does not replace them, so that the last success outlives a failed run. */
-export async function pushMetrics(gateway: URL, measured: Measured): Promise<void> {
+export async function pushMetrics(gateway: URL, measured: Measured, timeoutMs: number): Promise<void> {
   const url = new URL(gateway);
   const base = url.pathname.replace(/\/+$/, '');
   url.pathname = /\/metrics\/job(@base64)?\//.test(base)
     ? base
     : `${base.replace(/\/metrics$/, '')}/metrics/job/sweeper`;
-  const problem = await post(url, Registry.PROMETHEUS_CONTENT_TYPE, await render(measured));
+  const problem = await post(url, Registry.PROMETHEUS_CONTENT_TYPE, await render(measured), timeoutMs);
   if (problem)
     measured.report.problems.warn(
       `the metrics were not pushed (${problem}): check the Pushgateway's URL and the network`,

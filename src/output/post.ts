@@ -4,7 +4,6 @@ import { codeOf } from '../util/problems';
 import { type BodyReader, exchange } from '../kube/exchange';
 import { refusalText } from './refusal-text';
 
-const TIMEOUT_MS = 3000;
 const BYTES_KEPT = 2048;
 
 function problemReader(status: number, url: URL): BodyReader<string | undefined> {
@@ -22,9 +21,14 @@ function problemReader(status: number, url: URL): BodyReader<string | undefined>
 }
 
 /** Posts once, briefly, and says what went wrong. The URL may be a credential, so no part of it is in that. */
-export async function post(url: URL, contentType: string, body: string): Promise<string | undefined> {
+export async function post(
+  url: URL,
+  contentType: string,
+  body: string,
+  timeoutMs: number,
+): Promise<string | undefined> {
   // The limit is on the whole exchange, so that an answer that never ends cannot delay the exit.
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = AbortSignal.timeout(timeoutMs);
   try {
     const headers = { 'Content-Type': contentType, 'Content-Length': Buffer.byteLength(body) };
     return await exchange({
@@ -32,11 +36,11 @@ export async function post(url: URL, contentType: string, body: string): Promise
       options: { ...urlToHttpOptions(url), method: 'POST', headers, agent: await createAgent(url) },
       body,
       signal,
-      timeoutMs: TIMEOUT_MS,
+      timeoutMs,
       read: ({ statusCode = 0 }) => problemReader(statusCode, url),
     });
   } catch (error) {
-    if (signal.aborted) return `no answer within ${TIMEOUT_MS / 1000} s`;
+    if (signal.aborted) return `no answer within ${timeoutMs / 1000} s`;
     return codeOf(error) ?? 'the connection failed';
   }
 }

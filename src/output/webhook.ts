@@ -41,7 +41,7 @@ export async function callWebhook(
   url: URL,
   report: Report,
   exitCode: JsonReport['exitCode'],
-  textOnly: boolean,
+  { textOnly, timeoutMs }: { textOnly: boolean; timeoutMs: number },
 ): Promise<void> {
   const failed = exitCode === 1 || exitCode === 2;
   if (!failed && !report.entries.some(({ result }) => result === 'done')) return;
@@ -51,7 +51,7 @@ export async function callWebhook(
   const [warnings, errors] = [firstOf(head.warnings), firstOf(head.errors)];
   const details = textOnly ? {} : { ...head, notices: firstOf(head.notices ?? []), warnings, errors };
   const body = JSON.stringify({ text: textOf(report, failed, errors), ...details });
-  const problem = await post(url, 'application/json', body);
+  const problem = await post(url, 'application/json', body, timeoutMs);
   if (problem)
     report.problems.warn(`the webhook was not delivered (${problem}): check its URL and the network`);
 }

@@ -3,4 +3,4 @@ import { statSync } from 'node:fs';
 import { main } from '../../dist/main.js';
 
 const [file, ...args] = process.argv.slice(2);
-process.exit(await main(args, () => performance.now() + statSync(file).size * 1000));
+process.exit(await main(args, { clock: () => performance.now() + statSync(file).size * 1000 }));

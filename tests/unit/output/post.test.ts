@@ -5,10 +5,10 @@ import { listen } from '../../harness/processes';
 
 const PATH = '/services/T01/Zk8qLm42XwPa?sig=p%40ss';
 
-async function problemWith(answer) {
+async function problemWith(answer, timeoutMs = 30_000) {
   const server = http.createServer(answer);
   const url = new URL(`http://bot:opensesame@127.0.0.1:${await listen(server)}${PATH}`);
-  return post(url, 'text/plain', 'é').finally(() => server.close().closeAllConnections());
+  return post(url, 'text/plain', 'é', timeoutMs).finally(() => server.close().closeAllConnections());
 }
 
 test.each([
@@ -35,6 +35,6 @@ test('an answer that keeps arriving is given up', async () => {
   const problem = await problemWith((_, response) => {
     const timer = setInterval(() => response.write('.'), 100);
     response.on('close', () => clearInterval(timer));
-  });
-  expect(problem).toBe('no answer within 3 s');
+  }, 500);
+  expect(problem).toBe('no answer within 0.5 s');
 });
