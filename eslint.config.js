@@ -9,6 +9,14 @@ const FOLDERS = 'util cel kube model config backup read decide act output scan c
 /** `decide` does no I/O, so it gets no module that could. */
 const IMPURE = '^node:|^\\.\\./(config|backup|read|kube/(?!kinds|objects)|util/read-text)';
 
+const HARD_TO_READ = Object.entries({
+  'VariableDeclarator[id.type="ArrayPattern"][init.type="ArrayExpression"]': 'Declare each name by itself.',
+  'AssignmentExpression:not(ExpressionStatement > *, ForStatement > *)': 'Assign in a statement of its own.',
+  'SpreadElement > ObjectExpression.argument': 'Write the properties.',
+  'TSAsExpression > CallExpression[callee.object.name="Object"][callee.property.name="assign"]':
+    'Write a typed literal.',
+}).map(([selector, message]) => ({ selector, message }));
+
 function importsOf(folder, index) {
   const later = FOLDERS.slice(index + 1);
   const patterns = [
@@ -34,6 +42,10 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': 'error',
       'no-duplicate-imports': 'error',
+      // Each `?.` and `??` counts as a branch.
+      complexity: ['error', { max: 12, variant: 'modified' }],
+      'no-nested-ternary': 'error',
+      'no-restricted-syntax': ['error', ...HARD_TO_READ],
     },
   },
   {

@@ -1,143 +1,175 @@
-import pLimit from 'p-limit';
-import type { Access } from '../read/access';
 import type { BackupStore } from '../backup/store';
-import type { Plan, Step } from '../model/decision';
-import type { Reader } from '../decide/prepare';
-import type { Client } from '../kube/client';
+import { Progress } from '../decide/recheck';
+import { type ApiError, hasStatus } from '../kube/errors';
+import { isStep, perList, type Plan, type Step } from '../model/decision';
+import { type Outcome, skipped } from '../model/operations';
+import type { ObjectFacts } from '../model/snapshot';
+import type { Live, RunReading } from '../read/source';
+import { checkFor } from './check';
 import type { EventWriter } from './events';
-import { StepQueue } from './queue';
-import type { SnapshotSource } from './snapshot-source';
-import type { Outcome } from './write';
+import { goesApart, type Load, nextQueue } from './schedule';
+import { carryOut, type WriteContext } from './write';
 
-export interface ApplyContext {
-  client: Client;
-  access: Access;
-  source: SnapshotSource;
-  reader: Reader;
-  events: EventWriter;
-  backups?: BackupStore;
-  markTime: number;
-  clock: () => number;
-  concurrency: number;
-  onOutcome: (step: Step, outcome: Outcome) => void;
+export interface ApplyContext extends Live, Pick<RunReading, 'selection' | 'complete' | 'mayWrite'> {
+  readonly events: EventWriter;
+  readonly backups?: BackupStore;
+  readonly markTime: number;
+  readonly clock: () => number;
+  readonly concurrency: number;
+  /** `collected` has the objects that lost their last owner by this step. */
+  readonly onOutcome: (step: Step, outcome: Outcome, collected: readonly ObjectFacts[]) => void;
 }
-
-type Limit = (work: () => Promise<void>) => Promise<void>;
 
 /** A namespace with more work then waits behind the others. Its snapshot must be read again by then anyway. */
 const TURN_MS = 14_000;
-/** If so many namespaces are throttled, it is the server that is busy, and going on with others would not help. */
-const MANY_THROTTLED = 4;
+/** After so many writes have failed for good, each further one gets a single attempt. */
+const FAILURES_WITH_RETRIES = 3;
+/** Each has an error of its own. The rest share one, so that 100,000 failures fit in memory. */
+const FAILURES_NAMED = 20;
 
-function hasWrites({ next }: StepQueue): boolean {
-  return next?.action !== 'report';
-}
+const NOT_PERMITTED = skipped('a permission is missing');
 
-/**
- * Gives namespaces their turns, one at a time, so that few snapshots have to be kept fresh. A namespace whose writes
- * fail goes on by itself, with fewer requests, and holds up no other.
- */
-class Scheduler {
-  readonly #waiting: StepQueue[] = [];
-  readonly #apart = new Set<StepQueue>();
-  /** What gives back the shared slots that a namespace's steps hold. */
-  readonly #releases = new Map<StepQueue, Set<() => void>>();
-  readonly #running = new Set<Promise<unknown>>();
-  readonly #bugs: unknown[] = [];
-  readonly #shared: Limit;
-  /** For all namespaces whose writes fail, so that slow failures leave connections for the others. */
-  readonly #failing: Limit;
-  #wake?: () => void;
+/** The steps of one namespace, in their order. */
+class Queue implements Load {
+  failing: Load['failing'];
+  isApart = false;
+  turnEndsAt?: number;
+  readonly underWay = new Map<ObjectFacts, { step: Step; ended: Promise<void> }>();
+  readonly #steps: readonly Step[];
+  readonly #progress: Progress;
+  readonly #check: WriteContext['check'];
+  readonly #prerequisitesOf = perList((after) =>
+    Promise.all(after.flatMap((object) => this.underWay.get(object)?.ended ?? [])),
+  );
+  readonly #sharedFailures = new Map<string, Outcome>();
+  #started = 0;
+  #failures = 0;
 
-  constructor(private readonly context: ApplyContext) {
-    this.#shared = pLimit(context.concurrency);
-    this.#failing = pLimit(Math.ceil(context.concurrency / 2));
+  /** `onChange` is called when `failing` has changed. */
+  constructor(
+    readonly plan: Plan,
+    private readonly context: ApplyContext,
+    private readonly onChange: (queue: Queue) => void,
+  ) {
+    this.#steps = plan.decisions.filter(isStep);
+    this.#progress = new Progress(plan, context.selection);
+    const unfinished = (count: number): Step[] => [
+      ...[...this.underWay.values()].map(({ step }) => step),
+      ...this.#steps.slice(this.#started, this.#started + count),
+    ];
+    this.#check = checkFor(this.#progress, unfinished, context);
   }
 
-  async run(plans: readonly Promise<Plan | undefined>[]): Promise<void> {
-    for (const plan of plans)
-      this.#track(
-        plan.then((ready) => {
-          if (ready) this.#add(ready);
-        }),
-      );
-    while (this.#running.size + this.#waiting.length > 0) {
-      // Deletes and marks go before reports.
-      const [queue] = this.#waiting.splice(Math.max(this.#waiting.findIndex(hasWrites), 0), 1);
-      await (queue ? this.#takeTurn(queue) : new Promise<void>((resolve) => (this.#wake = resolve)));
-    }
-    if (this.#bugs.length > 0) throw this.#bugs[0];
+  get next(): Step | undefined {
+    return this.#steps[this.#started];
   }
 
-  #add(plan: Plan): void {
-    const queue = new StepQueue(plan, this.context);
-    queue.onChange = () => {
-      this.#setApartIfFailing(queue);
-    };
-    if (queue.next) this.#waiting.push(queue);
+  /** Starts the next step, and resolves when it has ended. After a stop, that is the last one, and reports the stop. */
+  start(step: Step): Promise<void> {
+    this.#started = this.context.client.signals.stop.aborted ? this.#steps.length : this.#started + 1;
+    const ended = this.#run(step).finally(() => this.underWay.delete(step.object));
+    this.underWay.set(step.object, { step, ended });
+    return ended;
   }
 
-  #track(work: Promise<unknown>): void {
-    const tracked: Promise<unknown> = work
-      .catch((error: unknown) => this.#bugs.push(error))
-      .then(() => {
-        this.#running.delete(tracked);
-        this.#wake?.();
-      });
-    this.#running.add(tracked);
+  async #run(step: Step): Promise<void> {
+    const { client, backups, markTime, events, mayWrite, mayCreateEvents, onOutcome } = this.context;
+    const { namespace } = this.plan.snapshot;
+    await this.#prerequisitesOf(step.after);
+    const times = { now: this.#serverTime(), markTime };
+    const context = { client, backups, times, check: this.#check, mayRetry: this.#mayRetry };
+    const outcome = this.#counted(
+      step,
+      (await mayWrite(namespace)) ? await carryOut(step, context) : NOT_PERMITTED,
+    );
+    onOutcome(step, outcome, this.#progress.record(step, outcome));
+    if (outcome.result === 'done' && mayCreateEvents(namespace))
+      await events.record(step, this.#serverTime());
   }
 
-  async #takeTurn(queue: StepQueue): Promise<void> {
-    const { clock } = this.context;
-    const [endsAt, reports] = [clock() + TURN_MS, !hasWrites(queue)];
-    const releases = this.#releases.get(queue) ?? new Set();
-    this.#releases.set(queue, releases);
-    const hasWork = (): boolean =>
-      queue.next !== undefined && !this.#apart.has(queue) && this.#bugs.length === 0;
-    const isItsTurn = (): boolean =>
-      clock() < endsAt && (reports ? !this.#waiting.some(hasWrites) : hasWrites(queue));
-    while (hasWork() && isItsTurn()) await this.#start(queue, this.#shared, releases);
-    if (hasWork()) this.#waiting.push(queue);
-    else if (releases.size === 0) this.#releases.delete(queue);
+  #serverTime(): number {
+    const { now, beganAt } = this.plan.snapshot;
+    return now + (this.context.clock() - beganAt) / 1000;
   }
 
-  /** Resolves once the step has a slot, since 70,000 waiting promises would not fit in memory. */
-  #start(queue: StepQueue, limit: Limit, releases?: Set<() => void>): Promise<void> {
-    return new Promise((started) => {
-      const hold = (release: () => void): void => {
-        started();
-        const isTakenOver = releases !== undefined && this.#apart.has(queue);
-        releases?.add(release);
-        this.#track(
-          (isTakenOver ? Promise.resolve() : queue.runNext()).finally(() => {
-            releases?.delete(release);
-            release();
-          }),
-        );
-      };
-      void limit(() => new Promise<void>(hold));
-    });
+  readonly #mayRetry = (failure: ApiError): boolean => {
+    this.#setFailing(hasStatus(failure, 429) ? 'throttled' : 'failed');
+    return this.failing === 'throttled' || this.#failures < FAILURES_WITH_RETRIES;
+  };
+
+  #setFailing(failing: Load['failing']): void {
+    if (failing === this.failing) return;
+    this.failing = failing;
+    this.onChange(this);
   }
 
-  #setApartIfFailing(queue: StepQueue): void {
-    const throttled = [...this.#apart].filter(({ failing }) => failing === 'throttled');
-    if (!queue.failing || (queue.failing === 'throttled' && throttled.length >= MANY_THROTTLED)) return;
-    this.#apart.add(queue);
-    for (const release of this.#releases.get(queue) ?? []) release();
-    this.#releases.delete(queue);
-    const { concurrency } = this.context;
-    const [own, ownWhileFailing] = [pLimit(concurrency), pLimit(Math.ceil(concurrency / 4))];
-    const whileFailing: Limit = (work) => ownWhileFailing(() => this.#failing(work));
-    queue.onChange = undefined;
-    const drain = async (): Promise<void> => {
-      while (queue.next && this.#bugs.length === 0)
-        await this.#start(queue, queue.failing ? whileFailing : own);
-    };
-    this.#track(drain());
+  #counted({ object }: Step, outcome: Outcome): Outcome {
+    if (outcome.result === 'done') this.#setFailing(undefined);
+    if (outcome.result !== 'failed') return outcome;
+    this.#setFailing('failed');
+    this.#failures++;
+    if (this.#failures <= FAILURES_NAMED || this.context.client.signals.stop.aborted) return outcome;
+    const note = outcome.note?.replaceAll(`"${object.name}"`, '"…"') ?? '';
+    const error = `more writes failed in the namespace ${object.namespace}: the log and -o json list them`;
+    const shared = this.#sharedFailures.get(note) ?? { result: 'failed', note, error };
+    this.#sharedFailures.set(note, shared);
+    return shared;
   }
 }
 
 /** The only writer. Carries out each plan as soon as it is ready: its steps in order, each after its prerequisites. */
-export function apply(plans: readonly Promise<Plan | undefined>[], context: ApplyContext): Promise<void> {
-  return new Scheduler(context).run(plans);
+export async function apply(
+  batches: readonly Promise<readonly Plan[]>[],
+  context: ApplyContext,
+): Promise<void> {
+  const { fresh, clock, concurrency } = context;
+  /** In the order of their turns. */
+  const queues = new Set<Queue>();
+  const bugs: unknown[] = [];
+  let running = 0;
+  let wake = (): void => undefined;
+
+  const track = (work: Promise<void>): void => {
+    running++;
+    void work
+      .catch((error: unknown) => bugs.push(error))
+      .then(() => {
+        running--;
+        wake();
+      });
+  };
+  const onChange = (queue: Queue): void => {
+    queue.isApart ||= goesApart(queue, [...queues]);
+    wake();
+  };
+  const add = (plans: readonly Plan[]): void => {
+    for (const plan of plans.filter(({ decisions }) => decisions.some(isStep))) {
+      fresh.add(plan.snapshot);
+      queues.add(new Queue(plan, context, onChange));
+    }
+  };
+  const startNext = async (queue: Queue, step: Step): Promise<void> => {
+    queue.turnEndsAt ??= clock() + TURN_MS;
+    if (queue.isApart || clock() >= queue.turnEndsAt) {
+      queue.turnEndsAt = undefined;
+      queues.delete(queue);
+      queues.add(queue);
+    }
+    await queue.start(step);
+    if (queue.next ?? queue.underWay.size > 0) return;
+    queues.delete(queue);
+    fresh.release(queue.plan.snapshot.namespace);
+  };
+
+  for (const batch of batches) track(batch.then(add));
+  for (;;) {
+    const queue = bugs.length === 0 ? nextQueue([...queues], concurrency) : undefined;
+    if (queue?.next) track(startNext(queue, queue.next));
+    else if (running === 0) break;
+    else
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+  }
+  if (bugs.length > 0) throw bugs[0];
 }

@@ -1,72 +1,69 @@
-import { perList, type Plan, type ReasonCode, type Step } from '../model/decision';
-import type { Reader } from '../decide/prepare';
-import { type Recheck, type Rechecked, recheckOn } from '../decide/recheck';
+import type { Progress, SecondPlan } from '../decide/recheck';
+import type { Step } from '../model/decision';
+import { type Outcome, skipped } from '../model/operations';
 import type { Snapshot } from '../model/snapshot';
-import { labelOf } from '../util/phrases';
-import type { SnapshotSource } from './snapshot-source';
-import type { Outcome } from './write';
+import type { FreshSnapshots } from '../read/fresh-snapshots';
+import type { Complete } from '../read/source';
 
-/** So that look-ups which take longer than a snapshot stays fresh cannot repeat for ever. */
+/** More steps than are carried out while a snapshot is fresh. A plan for all of 100,000 would not fit in memory. */
+const MOST_STEPS = 8000;
+/** If a snapshot is too old by the time that its plan is ready, the next plan is for fewer steps. */
+const SHRINK_FACTOR = 16;
 const MAX_ROUNDS = 3;
+/** A check that has just ended counts whatever it took, so that a slow one cannot repeat for ever. */
+const JUST_CHECKED_MS = 250;
 
-const skipped = (note: string): Outcome => ({ result: 'skipped', note });
+/** Either the outcome of a step that must not go ahead, or how to tell whether the check still counts. */
+export type Checked = { cancelled: Outcome } | { cancelled?: undefined; isStillChecked: () => boolean };
+
+export interface CheckContext {
+  readonly fresh: FreshSnapshots;
+  readonly complete: Complete;
+  readonly clock: () => number;
+}
 
 function needsFreshPods({ action, reasons }: Step): boolean {
   return action === 'delete' && reasons[0].code === 'never-started';
 }
 
-/** The check before each write in one namespace. */
-export class WriteCheck {
-  /** Why each object was deleted, by UID, once the run has seen it leave the cluster. */
-  readonly #deleted = new Map<string, ReasonCode>();
-  readonly #firstRemaining = perList((after) => after.find(({ uid }) => !this.#deleted.has(uid)));
-  #latest?: { snapshot: Snapshot; recheck: Promise<Recheck> };
+/** The check before each write in one namespace. `unfinished` gives the next steps that have no outcome yet. */
+export function checkFor(
+  progress: Progress,
+  unfinished: (count: number) => Step[],
+  { fresh, complete, clock }: CheckContext,
+): (step: Step) => Promise<Checked> {
+  const { namespace } = progress.first.snapshot;
+  let latest: { snapshot: Snapshot; steps: Set<Step>; second: Promise<SecondPlan> } | undefined;
+  let mostSteps = MOST_STEPS;
 
-  constructor(
-    private readonly plan: Plan,
-    private readonly source: SnapshotSource,
-    private readonly reader: Reader,
-  ) {}
-
-  record({ action, object, reasons }: Step, outcome: Outcome): void {
-    const left = outcome.result === 'gone' || (outcome.result === 'done' && !outcome.held);
-    if (action === 'delete' && left) this.#deleted.set(object.uid, reasons[0].code);
-  }
-
-  /** Either the snapshot on which the step may go ahead, or its outcome. Its prerequisites have had their turn. */
-  async check(step: Step): Promise<{ allowedOn: Snapshot } | { cancelled: Outcome }> {
-    const { namespace } = this.plan.snapshot;
-    const remaining = this.#firstRemaining(step.after);
-    if (remaining)
-      return { cancelled: skipped(`${labelOf(remaining)} had to be deleted first, and is still there`) };
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const snapshot = await this.source.current(namespace, needsFreshPods(step));
-      if (!snapshot) return { cancelled: skipped('its namespace could not be read again') };
-      const checked = await this.#recheck(step, snapshot);
-      if (checked.status === 'allowed') return { allowedOn: snapshot };
-      if (checked.status === 'skipped') return { cancelled: skipped(checked.why) };
-      if (checked.status === 'kept') return { cancelled: { result: 'kept', decision: checked.decision } };
-      await this.reader.lookUpOwners(checked.owners, snapshot);
-    }
-    const error = `owners in the namespace ${namespace} take too long to read: check the API server`;
-    return { cancelled: { result: 'skipped', note: 'its owners could not be read in time', error } };
-  }
-
-  isFresh(step: Step, snapshot: Snapshot): boolean {
-    return this.source.isFresh(snapshot, needsFreshPods(step));
-  }
-
-  async #recheck(step: Step, snapshot: Snapshot): Promise<Rechecked> {
+  const cancellationOf = async (step: Step, snapshot: Snapshot): Promise<Outcome | undefined> => {
     // The plan was made on that snapshot, and removing a mark is safe on any.
-    let checked: Rechecked = { status: 'allowed' };
-    if (snapshot === this.plan.snapshot || step.action === 'unmark') return checked;
-    if (this.#latest?.snapshot !== snapshot) {
-      // The old indexes would otherwise be in memory beside the new ones.
-      this.#latest = undefined;
-      this.#latest = { snapshot, recheck: recheckOn(snapshot, this.plan, this.#deleted, this.reader) };
+    if (snapshot === progress.first.snapshot || step.action === 'unmark') return undefined;
+    if (latest?.snapshot !== snapshot || !latest.steps.has(step)) {
+      const steps = [step, ...unfinished(mostSteps)];
+      latest = { snapshot, steps: new Set(steps), second: complete(progress.planAgain(steps, snapshot)) };
     }
-    const recheck = await this.#latest.recheck;
-    await this.reader.forEach([step.object], () => (checked = recheck(step)));
-    return checked;
-  }
+    return progress.cancellationOf(step, await latest.second);
+  };
+
+  return async (step) => {
+    const unmet = progress.unmetPrerequisite(step);
+    if (unmet) return { cancelled: unmet };
+    const withPods = needsFreshPods(step);
+    for (let round = 1; round <= MAX_ROUNDS; round++) {
+      const snapshot = await fresh.current(namespace, withPods);
+      if (!snapshot) return { cancelled: skipped('its namespace could not be read again') };
+      const cancelled = await cancellationOf(step, snapshot);
+      if (cancelled) return { cancelled };
+      const checkedAt = clock();
+      // In a very large namespace, any plan can take longer than a list of pods stays fresh.
+      if (fresh.isFresh(snapshot, withPods && round < MAX_ROUNDS))
+        return {
+          isStillChecked: () => clock() - checkedAt < JUST_CHECKED_MS || fresh.isFresh(snapshot, withPods),
+        };
+      if (latest?.snapshot === snapshot) mostSteps = Math.ceil(latest.steps.size / SHRINK_FACTOR);
+    }
+    const error = `checking the namespace ${namespace} again takes too long: check the API server`;
+    return { cancelled: skipped('it could not be checked again in time', error) };
+  };
 }

@@ -32,7 +32,11 @@ function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step):
   return `It will be deleted after ${timestampOf(due.at)}. To keep it, annotate it with sweeper/keep=true. ${why}`;
 }
 
-function eventFor(step: Step, now: number, runId: string): Parameters<typeof createEvent>[1] {
+function eventFor(
+  step: Step,
+  now: number,
+  runId: string,
+): { metadata: { namespace: string; name: string; annotations: object } } & Record<string, unknown> {
   const { object, rule, action, reasons, due } = step;
   const { kind, namespace, name, uid } = object;
   const annotations: [string, string][] = [
@@ -49,7 +53,7 @@ function eventFor(step: Step, now: number, runId: string): Parameters<typeof cre
     .update(runId + uid)
     .digest('hex')
     .slice(0, 16);
-  const event = {
+  return {
     apiVersion: 'v1',
     kind: 'Event',
     metadata: {
@@ -67,7 +71,6 @@ function eventFor(step: Step, now: number, runId: string): Parameters<typeof cre
     lastTimestamp: timestampOf(now),
     count: 1,
   };
-  return event;
 }
 
 interface Backlog {
@@ -95,8 +98,10 @@ export class EventWriter {
       pausedUntil: -Infinity,
       pauseMs: FIRST_PAUSE_MS,
     };
-    if (!isPaused())
-      Object.assign(backlog, { pausedUntil: this.clock() + backlog.pauseMs, pauseMs: backlog.pauseMs * 2 });
+    if (!isPaused()) {
+      backlog.pausedUntil = this.clock() + backlog.pauseMs;
+      backlog.pauseMs *= 2;
+    }
     backlog.events.push({ step, now });
     this.#backlogs.set(namespace, backlog);
   }

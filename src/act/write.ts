@@ -1,34 +1,22 @@
 import { BackupError } from '../backup/error';
-import type { BackupStore } from '../backup/store';
-import type { Decision, Step } from '../model/decision';
+import type { BackupStore, SavedBackup } from '../backup/store';
 import type { Client } from '../kube/client';
 import { ApiError, describeFailure, Interrupted, isAnswer, mayHaveSucceeded } from '../kube/errors';
+import { apiVersionOf, CONFIG_MAP, includesKind, SECRET } from '../kube/kinds';
 import { list, namedQuery } from '../kube/list';
-import type { Metadata } from '../kube/objects';
 import { annotateObject, deleteObject, type WriteHooks } from '../kube/requests';
+import type { Step } from '../model/decision';
+import { OPERATIONS, type Outcome, skipped, type Times } from '../model/operations';
 import { labelOf } from '../util/phrases';
-import { DeleteBackup } from './backup';
-import { OPERATIONS, type Result, type Times } from '../model/operations';
-
-/** What came of a step. */
-export type Outcome =
-  | {
-      readonly result: Exclude<Result, 'planned'>;
-      readonly note?: string;
-      readonly error?: string;
-      readonly held?: true;
-    }
-  /** The check before the write found that the object must stay. */
-  | { readonly result: 'kept'; readonly decision: Decision };
+import { messageOf } from '../util/problems';
+import type { Checked } from './check';
 
 export interface WriteContext {
   readonly client: Client;
   readonly backups?: BackupStore;
   readonly times: Times;
-  /** Runs before each attempt, and gives the outcome of a step that must not go ahead. */
-  readonly check: () => Promise<Outcome | undefined>;
-  /** Whether the last check still counts, after a wait for a connection. */
-  readonly isStillChecked: () => boolean;
+  /** Runs before each attempt. */
+  readonly check: (step: Step) => Promise<Checked>;
   /** Is told of each failed attempt, and says whether to make another. */
   readonly mayRetry: (failure: ApiError) => boolean;
 }
@@ -38,113 +26,137 @@ interface Attempts {
   sent: boolean;
   /** One may have worked although it failed. */
   inDoubt: boolean;
-  cancelled?: Outcome;
-}
-
-interface Write {
-  /** Gives the finalizers that hold a deleted object. */
-  send(client: Client, hooks: WriteHooks): Promise<readonly string[]>;
-  /** Whether an attempt whose answer was lost has worked, by the object's metadata now. None if it is gone. */
-  hasSucceeded(current: Metadata | undefined): boolean;
-}
-
-function writeFor(step: Step, times: Times): Write | undefined {
-  const { verb, annotations, fieldManager } = OPERATIONS[step.action];
-  if (verb === 'delete')
-    return {
-      send: (client, hooks) => deleteObject(client, step.object, hooks),
-      hasSucceeded: (current) => !current || Boolean(current.deletionTimestamp),
-    };
-  const patch = annotations?.(step, times);
-  return (
-    patch && {
-      send: (client, hooks) => annotateObject(client, step.object, patch, hooks, fieldManager).then(() => []),
-      hasSucceeded: (current) =>
-        current !== undefined &&
-        Object.entries(patch).every(([key, value]) => (current.annotations?.[key] ?? null) === value),
-    }
-  );
+  checked?: Checked;
+  readonly backups: SavedBackup[];
 }
 
 const DONE: Outcome = { result: 'done' };
+const GONE: Outcome = { result: 'gone' };
 const CHANGED: Outcome = { result: 'changed' };
 
-function done(finalizers: readonly string[] = []): Outcome {
+function deleted(finalizers: readonly string[] = []): Outcome {
   return finalizers.length > 0
     ? { result: 'done', held: true, note: `held by ${finalizers.join(', ')}` }
     : DONE;
 }
 
-/** After a lost answer, a retry meets the first attempt's own work, which must not be reported as someone else's. */
-async function afterLostAnswer(step: Step, write: Write, client: Client): Promise<Outcome | undefined> {
+/** Saves the object, and the Secrets and ConfigMaps that it takes along. Gives the outcome if the delete must not go ahead. */
+async function backUp(
+  step: Step,
+  store: BackupStore,
+  context: WriteContext,
+  attempts: Attempts,
+): Promise<Outcome | undefined> {
+  const { object: owner, takesAlong = [], rule, reasons } = step;
+  for (const object of [
+    owner,
+    ...takesAlong.filter(({ kind }) => includesKind([SECRET, CONFIG_MAP], kind)),
+  ]) {
+    const { kind, namespace, name, uid, resourceVersion } = object;
+    const query = { ...namedQuery(kind, namespace, name), metadataOnly: false, withSecretData: true };
+    const { items } = await list(context.client, query).catch((error: unknown) => {
+      const what = `read ${labelOf(object)} in the namespace ${namespace} for its backup`;
+      throw error instanceof Interrupted ? error : new BackupError(describeFailure(what, error));
+    });
+    const [current] = items;
+    if (!current && object === owner) return GONE;
+    if (!current) continue;
+    if (current.metadata.uid !== uid || current.metadata.resourceVersion !== resourceVersion) return CHANGED;
+    const manifest = { apiVersion: apiVersionOf(kind), kind: kind.name, ...current };
+    const deletedWith = object === owner ? undefined : labelOf(owner);
+    const { now } = context.times;
+    attempts.backups.push(
+      await store.save(manifest, { rule: rule.name, reason: reasons[0], now, deletedWith }),
+    );
+  }
+  return undefined;
+}
+
+async function request(step: Step, { client, times }: WriteContext, hooks: WriteHooks): Promise<Outcome> {
+  const { annotations, fieldManager } = OPERATIONS[step.action];
+  if (!annotations) return deleted(await deleteObject(client, step.object, hooks));
+  await annotateObject(client, step.object, annotations(step, times), hooks, fieldManager);
+  return DONE;
+}
+
+/** Looks at the object to tell what came of an attempt whose answer was lost. Nothing if it did not work. */
+async function afterLostAnswer(step: Step, { client, times }: WriteContext): Promise<Outcome | undefined> {
   const { kind, namespace, name, uid } = step.object;
-  const [current] = (await list(client, namedQuery(kind, namespace, name))).items;
+  const current = (await list(client, namedQuery(kind, namespace, name))).items[0]?.metadata;
   // What depended on the old object may serve the new one.
-  if (current && current.metadata.uid !== uid) return CHANGED;
-  if (!write.hasSucceeded(current?.metadata)) return undefined;
-  return done(step.action === 'delete' ? current?.metadata.finalizers : []);
+  if (current && current.uid !== uid) return CHANGED;
+  const patch = OPERATIONS[step.action].annotations?.(step, times);
+  if (!patch) return !current || current.deletionTimestamp ? deleted(current?.finalizers) : undefined;
+  const isSet = ([key, value]: [string, unknown]): boolean => (current?.annotations?.[key] ?? null) === value;
+  return current && Object.entries(patch).every(isSet) ? DONE : undefined;
 }
 
-function failure({ action, object }: Step, cause: unknown, { sent }: Attempts): Outcome {
-  const what = `${action} ${labelOf(object)} in the namespace ${object.namespace}`;
-  if (cause instanceof BackupError)
-    return { result: 'failed', note: `no backup: ${cause.message}`, error: cause.message };
-  const error = describeFailure(what, cause);
-  if (!(cause instanceof Interrupted)) return { result: 'failed', note: (cause as ApiError).message, error };
-  return sent
-    ? { result: 'failed', note: 'the run was stopped before the answer came, so it may have happened', error }
-    : { result: 'skipped', note: 'the run was stopped', error };
+/** The outcome of a write that the server refused or the check cancelled. Any other error is thrown again. */
+async function afterRefusal(
+  step: Step,
+  error: unknown,
+  context: WriteContext,
+  attempts: Attempts,
+): Promise<Outcome> {
+  if (isAnswer(error, 404, 'NotFound')) return attempts.inDoubt && step.action === 'delete' ? DONE : GONE;
+  const outcome = isAnswer(error, 409, 'Conflict') ? CHANGED : attempts.checked?.cancelled;
+  if (!outcome || error instanceof Interrupted) throw error;
+  // A retry can meet the first attempt's own work, which must not be reported as someone else's.
+  const found = attempts.inDoubt ? await afterLostAnswer(step, context) : undefined;
+  // Only a conflict shows that an earlier attempt can no longer work.
+  if (outcome === CHANGED) attempts.inDoubt = found !== undefined;
+  return found ?? outcome;
 }
 
-async function send(step: Step, write: Write, context: WriteContext, attempts: Attempts): Promise<Outcome> {
-  const { client, check, isStillChecked, mayRetry } = context;
+/** Sends the write, and checks the step before each attempt. */
+async function send(step: Step, context: WriteContext, attempts: Attempts): Promise<Outcome> {
   const beforeAttempt = async (earlier?: ApiError): Promise<void> => {
     if (earlier && mayHaveSucceeded(earlier)) attempts.inDoubt = true;
-    if (earlier && !mayRetry(earlier)) throw earlier;
-    attempts.cancelled = await check();
-    client.signals.stop.throwIfAborted();
-    if (attempts.cancelled) throw new ApiError('the write was cancelled');
+    if (earlier && !context.mayRetry(earlier)) throw earlier;
+    attempts.checked = await context.check(step);
+    context.client.signals.stop.throwIfAborted();
+    if (attempts.checked.cancelled) throw new ApiError('the write was cancelled');
   };
-  const beforeSending = (): boolean => {
-    const isChecked = isStillChecked();
+  const isStillChecked = (): boolean => {
+    const { checked } = attempts;
+    const isChecked = checked !== undefined && !checked.cancelled && checked.isStillChecked();
     attempts.sent ||= isChecked;
     return isChecked;
   };
-  try {
-    return done(await write.send(client, { beforeAttempt, isStillChecked: beforeSending }));
-  } catch (error) {
-    if (isAnswer(error, 404, 'NotFound'))
-      return attempts.inDoubt && step.action === 'delete' ? DONE : { result: 'gone' };
-    const outcome = isAnswer(error, 409, 'Conflict') ? CHANGED : attempts.cancelled;
-    if (!outcome || error instanceof Interrupted) {
-      attempts.inDoubt ||= attempts.sent && (!(error instanceof ApiError) || mayHaveSucceeded(error));
-      throw error;
-    }
-    const found = attempts.inDoubt ? await afterLostAnswer(step, write, client) : undefined;
-    // Only a conflict shows that an earlier attempt can no longer work.
-    if (outcome === CHANGED) attempts.inDoubt = found !== undefined;
-    return found ?? outcome;
-  }
+  return request(step, context, { beforeAttempt, isStillChecked }).catch((error: unknown) =>
+    afterRefusal(step, error, context, attempts),
+  );
 }
 
-/** Carries out one step. */
+async function attempt(step: Step, context: WriteContext, attempts: Attempts): Promise<Outcome> {
+  const { client, backups, check } = context;
+  client.signals.stop.throwIfAborted();
+  if (!OPERATIONS[step.action].verb) return (await check(step)).cancelled ?? DONE;
+  if (!backups || step.action !== 'delete') return send(step, context, attempts);
+  // The check comes first, so that the values of a Secret that stays are not fetched.
+  const cancelled = (await check(step)).cancelled ?? (await backUp(step, backups, context, attempts));
+  return cancelled ?? send(step, context, attempts);
+}
+
+function failure({ action, object }: Step, cause: unknown, { sent }: Attempts): Outcome {
+  if (cause instanceof BackupError)
+    return { result: 'failed', note: `no backup: ${cause.message}`, error: cause.message };
+  const error = describeFailure(`${action} ${labelOf(object)} in the namespace ${object.namespace}`, cause);
+  if (!(cause instanceof Interrupted)) return { result: 'failed', note: messageOf(cause), error };
+  return sent
+    ? { result: 'failed', note: 'the run was stopped before the answer came, so it may have happened', error }
+    : skipped('the run was stopped', error);
+}
+
+/** Carries out one step: the check, the backup, and the write with its retries. */
 export async function carryOut(step: Step, context: WriteContext): Promise<Outcome> {
-  const { client, backups, times, check } = context;
-  const write = writeFor(step, times);
-  const backup = backups && step.action === 'delete' ? new DeleteBackup(step, client, backups) : undefined;
-  const attempts: Attempts = { sent: false, inDoubt: false };
-  const attempt = async (): Promise<Outcome> => {
-    client.signals.stop.throwIfAborted();
-    if (!write) return (await check()) ?? DONE;
-    // The values of a Secret that stays are not fetched.
-    const cancelled = backup && (await check());
-    if (cancelled) return cancelled;
-    const result = await backup?.save(times.now);
-    return result ? { result } : send(step, write, context, attempts);
-  };
-  const outcome = await attempt().catch((error: unknown) => failure(step, error, attempts));
+  const attempts: Attempts = { sent: false, inDoubt: false, backups: [] };
+  const outcome = await attempt(step, context, attempts).catch((error: unknown) => {
+    attempts.inDoubt ||= attempts.sent && (!(error instanceof ApiError) || mayHaveSucceeded(error));
+    return failure(step, error, attempts);
+  });
   // Another run that deleted the object first may count on this backup. One that is left expires by itself.
   if (outcome.result !== 'done' && outcome.result !== 'gone' && !attempts.inDoubt)
-    await backup?.discard().catch(() => undefined);
+    for (const backup of attempts.backups) await backup.discard().catch(() => undefined);
   return outcome;
 }

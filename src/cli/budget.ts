@@ -4,7 +4,7 @@ import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
 import { durationOf } from '../util/phrases';
 import type { Timeouts } from '../util/timeouts';
-import { EXIT } from './exit-code';
+import { EXIT } from './command';
 import { watchMemory } from './memory';
 
 /** What cuts a run short: its time budget, a signal, or too little memory. */
@@ -16,7 +16,8 @@ export interface Budget extends Signals {
 }
 
 export function startBudget(timeoutSeconds: number, timeouts: Timeouts): Budget {
-  const [stop, abandon] = [new AbortController(), new AbortController()];
+  const stop = new AbortController();
+  const abandon = new AbortController();
   setMaxListeners(0, stop.signal, abandon.signal);
   const abandonWrites = (): void => {
     abandon.abort(stop.signal.reason);

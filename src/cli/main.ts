@@ -1,4 +1,3 @@
-import { TIMEOUTS, type Timeouts } from '../util/timeouts';
 import { Command, CommanderError, Option } from 'commander';
 import { type Flag, FLAG_GROUPS, flagName } from '../config/flags';
 import type { Invocation } from '../config/invocation';
@@ -6,75 +5,102 @@ import { RESTORE_FLAG_GROUPS } from '../config/restore-flags';
 import { SCAN_FLAG_GROUPS } from '../config/scan-flags';
 import { Terminal } from '../output/terminal';
 import { printable } from '../util/printable';
-import { EXIT, type ExitCode } from './exit-code';
+import { TIMEOUTS, type Timeouts } from '../util/timeouts';
+import { Execution, EXIT, type ExitCode, type Handler } from './command';
 import { explainCommand } from './explain';
-import {
-  EXPLAIN_HELP,
-  PROGRAM_HELP,
-  RBAC_HELP,
-  RESTORE_HELP,
-  RUN_HELP,
-  SCAN_HELP,
-  VALIDATE_HELP,
-} from './help';
-import { presetsCommand, rbacCommand, validateCommand } from './inspect';
+import * as help from './help';
+import { presetsCommand, validateCommand } from './inspect';
+import { rbacCommand } from './rbac';
 import { runCommand } from './run';
 import { VERSION } from './session';
 
-const COMMANDS = [
+interface Row {
+  name: string;
+  summary: string;
+  usage?: string;
+  help?: string;
+  flagGroups?: Record<string, Record<string, Flag>>;
+  /** It accepts these flags and has no use for them, so that one word turns a command into another. */
+  hidden?: readonly string[];
+  handle: Handler;
+}
+
+const RUN_ONLY = ['concurrency', 'verbose', 'failOnOrphans', ...Object.keys(FLAG_GROUPS['Monitoring:'])];
+
+const COMMANDS: readonly Row[] = [
   {
     name: 'scan',
     summary: 'show what is left over and what it costs',
-    help: SCAN_HELP,
+    help: help.SCAN_HELP,
     flagGroups: SCAN_FLAG_GROUPS,
-    handle: async (invocation: Invocation, terminal: Terminal) =>
-      (await import('./scan')).scanCommand(invocation, terminal),
+    handle: async (execution) => (await import('./scan')).scanCommand(execution),
   },
-  { name: 'run', summary: 'delete what the rules find dead, once', help: RUN_HELP, handle: runCommand },
+  {
+    name: 'run',
+    summary: 'delete what the rules find dead, once',
+    help: help.RUN_HELP,
+    flagGroups: FLAG_GROUPS,
+    hidden: ['serviceAccount'],
+    handle: runCommand,
+  },
   {
     name: 'explain',
     summary: 'say what a run would do with one object, and why',
-    help: EXPLAIN_HELP,
+    usage: 'KIND/NAME [options]',
+    help: help.EXPLAIN_HELP,
+    flagGroups: FLAG_GROUPS,
+    hidden: [...RUN_ONLY, 'serviceAccount'],
     handle: explainCommand,
   },
   {
     name: 'validate',
     summary: 'check the configuration, with no cluster',
-    help: VALIDATE_HELP,
+    help: help.VALIDATE_HELP,
+    flagGroups: FLAG_GROUPS,
+    hidden: [...RUN_ONLY, 'serviceAccount'],
     handle: validateCommand,
   },
   {
     name: 'rbac',
     summary: 'print the Role or ClusterRole that a run needs',
-    help: RBAC_HELP,
+    help: help.RBAC_HELP,
+    flagGroups: FLAG_GROUPS,
+    hidden: RUN_ONLY,
     handle: rbacCommand,
   },
   {
     name: 'restore',
     summary: 'list backups, or create a deleted object again',
-    help: RESTORE_HELP,
+    usage: '[KIND/NAME] --backup <folder> [options]',
+    help: help.RESTORE_HELP,
     flagGroups: RESTORE_FLAG_GROUPS,
     // Loaded here, so that no other command pays for the age library.
-    handle: async (invocation: Invocation, terminal: Terminal) =>
-      (await import('./restore')).restoreCommand(invocation, terminal),
+    handle: async (execution) => (await import('./restore')).restoreCommand(execution),
+  },
+  {
+    name: 'presets [name]',
+    summary: 'list the presets, or print one as a rules file',
+    handle: presetsCommand,
   },
 ];
 
-/** Only `run` has a use for these. The others accept them, so that one word turns a command into another. */
-const RUN_ONLY = ['concurrency', 'verbose', 'failOnOrphans', ...Object.keys(FLAG_GROUPS['Monitoring:'])];
-
-function isHidden(key: string, command: string): boolean {
-  if (command === 'scan') return false;
-  return key === 'serviceAccount' ? command !== 'rbac' : command !== 'run' && RUN_ONLY.includes(key);
+/** What a process gives the program. A test passes its own. The clock counts milliseconds. */
+export interface Environment {
+  stdout?: NodeJS.WriteStream;
+  stderr?: NodeJS.WriteStream;
+  env?: NodeJS.ProcessEnv;
+  clock?: () => number;
+  timeouts?: Partial<Timeouts>;
 }
 
 /** Commander only gathers the values. They are checked with the variables, so that all problems show at once. */
-function addFlags(command: Command, groups: Record<string, Record<string, Flag>>): void {
-  for (const [heading, flags] of Object.entries(groups)) {
-    for (const [key, { short, argument, help }] of Object.entries(flags)) {
+function addFlags(command: Command, { flagGroups, hidden = [] }: Row): void {
+  if (!flagGroups) return;
+  for (const [heading, flags] of Object.entries(flagGroups)) {
+    for (const [key, { short, argument, help: text }] of Object.entries(flags)) {
       const option = new Option(
         `${short ? `-${short}, ` : ''}${flagName(key)}${argument ? ` <${argument}>` : ''}`,
-        help,
+        text,
       );
       // kubectl also takes -n=ci.
       const gather = (value: string, earlier: string[] = []): string[] => [
@@ -82,7 +108,7 @@ function addFlags(command: Command, groups: Record<string, Record<string, Flag>>
         short ? value.replace(/^=/, '') : value,
       ];
       if (argument) option.argParser(gather);
-      command.addOption(option.helpGroup(heading).hideHelp(isHidden(key, command.name())));
+      command.addOption(option.helpGroup(heading).hideHelp(hidden.includes(key)));
     }
   }
   command.allowUnknownOption().allowExcessArguments();
@@ -97,50 +123,40 @@ function withMissingValue(args: string[], program: Command): string[] {
   return lacksValue ? [...args, ''] : args;
 }
 
-/** Runs a command line, and gives its exit code. The clock counts milliseconds, and a test may move it. */
-export async function main(
-  args: string[],
-  { clock = () => performance.now(), timeouts }: { clock?: () => number; timeouts?: Partial<Timeouts> } = {},
-): Promise<number> {
-  const terminal = new Terminal(process.stdout, process.stderr, process.env);
+/** Runs a command line, and gives its exit code. */
+export async function main(args: string[], environment: Environment = {}): Promise<number> {
+  const { stdout = process.stdout, stderr = process.stderr, env = process.env } = environment;
+  const { clock = () => performance.now() } = environment;
+  const timeouts = { ...TIMEOUTS, ...environment.timeouts };
+  const terminal = new Terminal(stdout, stderr, env);
   let exitCode: ExitCode = EXIT.ok;
   const program = new Command('sweeper')
     .description('Removes what crashed job systems leave behind in Kubernetes, and says why.')
     .version(VERSION)
     .enablePositionalOptions()
-    .addHelpText('after', PROGRAM_HELP)
+    .addHelpText('after', help.PROGRAM_HELP)
     .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
       outputError: (text, write) => {
-        write(
-          text
-            .split('\n')
-            .map(printable)
-            .join('\n')
-            .replace(/:\/\/[^']*/g, '://…'),
-        );
+        write(text.replace(/[^\n]+/g, printable).replace(/:\/\/[^']*/g, '://…'));
       },
     })
     .showHelpAfterError('See `sweeper --help`. Flags go after the command.')
     .exitOverride();
 
-  for (const { name, summary, help, handle, flagGroups = FLAG_GROUPS } of COMMANDS) {
-    const command = program.command(name).description(summary).addHelpText('after', help);
-    if (name === 'explain') command.usage('KIND/NAME [options]');
-    if (name === 'restore') command.usage('[KIND/NAME] --backup <folder> [options]');
-    addFlags(command, flagGroups);
-    command.action(async (flags: Invocation['flags']) => {
-      exitCode = await handle(
-        { flags, extraArgs: command.args, env: process.env, clock, timeouts: { ...TIMEOUTS, ...timeouts } },
-        terminal,
-      );
+  for (const row of COMMANDS) {
+    const command = program
+      .command(row.name)
+      .description(row.summary)
+      .addHelpText('after', row.help ?? '');
+    if (row.usage) command.usage(row.usage);
+    addFlags(command, row);
+    command.action(async () => {
+      const invocation: Invocation = { flags: command.opts(), extraArgs: command.args, env, clock, timeouts };
+      exitCode = await new Execution(invocation, terminal).run(row.handle);
     });
   }
-  program
-    .command('presets [name]')
-    .description('list the presets, or print one as a rules file')
-    .action(async (name?: string) => {
-      exitCode = await presetsCommand(name, terminal);
-    });
 
   try {
     await program.parseAsync(withMissingValue(args, program), { from: 'user' });

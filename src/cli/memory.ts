@@ -55,17 +55,16 @@ export function watchMemory(onShortage: (message: string) => void): (bytesToCome
       used: anonymousMemory,
     },
   ].map((limit) => ({ ...limit, live: 0 }));
-  let [measuredAt, announced, liveBuffers, short] = [
-    -Infinity,
-    0,
-    getHeapStatistics().external_memory,
-    false,
-  ];
+  let measuredAt = -Infinity;
+  let announced = 0;
+  let liveBuffers = getHeapStatistics().external_memory;
+  let short = false;
 
   const check = (bytesToCome = 0): void => {
     announced += bytesToCome;
     if (announced < MIB && performance.now() - measuredAt < MEASURE_EVERY_MS) return;
-    [measuredAt, announced] = [performance.now(), 0];
+    measuredAt = performance.now();
+    announced = 0;
     const buffers = getHeapStatistics().external_memory;
     liveBuffers = Math.min(liveBuffers, buffers);
     const nearLimit = limits.some(
@@ -77,7 +76,8 @@ export function watchMemory(onShortage: (message: string) => void): (bytesToCome
     const exceeded = (): (typeof limits)[number] | undefined => {
       collectGarbage();
       for (const limit of limits) limit.live = limit.used();
-      [measuredAt, liveBuffers] = [performance.now(), getHeapStatistics().external_memory];
+      measuredAt = performance.now();
+      liveBuffers = getHeapStatistics().external_memory;
       return limits.find(({ bytes, live }) => live + bytesToCome > bytes * USABLE_SHARE);
     };
     // V8 frees in the background. A second collection waits for the first to finish.

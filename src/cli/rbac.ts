@@ -4,12 +4,14 @@ import { isComplete, searchedKinds } from '../read/search-plan';
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
+import { loadSettings } from '../config/settings';
 import type { Rule } from '../model/rule';
 import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
 import { messageOf } from '../util/problems';
 import type { Cluster } from '../read/cluster';
 import type { Source } from '../read/source';
-import { openCluster, openSource, type Session } from './session';
+import type { Execution } from './command';
+import { openCluster, openSource, type Session, startSession } from './session';
 
 async function needingCluster<T>(purpose: string, ask: () => Promise<T>): Promise<T> {
   try {
@@ -24,7 +26,10 @@ async function needingCluster<T>(purpose: string, ask: () => Promise<T>): Promis
 /** Needs the cluster only for a kind that is neither built in nor a preset's. */
 function offlineFirst(session: Session): KindFinder {
   let source: Promise<Source> | undefined;
-  const ask: KindFinder = async (spelling) => (await (source ??= openSource(session))).findKinds(spelling);
+  const ask: KindFinder = async (spelling) => {
+    source ??= openSource(session);
+    return (await source).findKinds(spelling);
+  };
   return async (spelling) => {
     const known = findKnownKind(spelling);
     if (!known) return needingCluster(`resolve the kind ${spelling}`, () => ask(spelling));
@@ -42,17 +47,16 @@ async function searchPermissions(rules: readonly Rule[], cluster: Cluster): Prom
 }
 
 /** `sweeper rbac`: the least roles for this configuration. */
-export async function rbacLines(session: Session): Promise<string[]> {
-  const { settings } = session;
+export async function rbacCommand(execution: Execution): Promise<string[]> {
+  const settings = await loadSettings(execution.invocation);
+  const session = startSession(settings, execution);
   const find = offlineFirst(session);
   const rules = await resolveRules(settings.rules, find);
   const spellings = [...new Set(rules.flatMap(({ allowOwners }) => allowOwners))];
   const owners = await Promise.all(spellings.map(find));
   const unserved = spellings.filter((_, index) => owners[index]?.length === 0);
   if (unserved.length > 0)
-    session.report.problems.warn(
-      `the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`,
-    );
+    session.problems.warn(`the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`);
   const permissions: Permission[] = [
     ...readPermissions(rules),
     ...owners.flat().map((kind): Permission => ({ verb: 'get', kind })),

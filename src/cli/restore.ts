@@ -1,10 +1,9 @@
-import { TIMEOUTS } from '../util/timeouts';
 import { type Backup, listBackups } from '../backup/catalog';
 import { createObject } from '../backup/create';
 import { decryptBackup, readIdentities } from '../backup/decrypt';
 import { BackupError } from '../backup/error';
 import { checkedObject, manifestOf } from '../backup/manifest';
-import { backupJsonLines, backupTableLines, describeBackup, manifestLines } from '../backup/output';
+import { backupJsonLines, backupTableLines, describeBackup, manifestLines } from '../output/backups';
 import { type Invocation, readFlags, type ValuesOf } from '../config/invocation';
 import { KNOWN_KINDS } from '../config/presets';
 import { ConfigError } from '../config/problems';
@@ -24,18 +23,16 @@ import {
 } from '../kube/kinds';
 import { findTarget } from '../kube/auth/target';
 import { wrap } from '../output/layout';
-import type { Terminal } from '../output/terminal';
 import { labelOf, someOf } from '../util/phrases';
 import { printable } from '../util/printable';
-import { Problems } from '../util/problems';
+import type { Problems } from '../util/problems';
 import { startBudget } from './budget';
-import { addFatalError, EXIT, type ExitCode } from './exit-code';
+import { type Execution, splitSubject } from './command';
 import { VERSION } from './session';
 
-const SUBJECT = /^([A-Za-z][-\w.]*)\/([^\s/]+)$/;
 const TIMEOUT_SECONDS = 300;
 
-type Options = ValuesOf<typeof RESTORE_FLAGS> & { backup: string; subject?: string };
+type Options = ValuesOf<typeof RESTORE_FLAGS> & { backup: string };
 
 interface Outcome {
   backups: Backup[];
@@ -44,29 +41,30 @@ interface Outcome {
   lines: string[];
 }
 
-function readOptions(invocation: Invocation): Options {
-  const subject = invocation.extraArgs.find((extraArg) => SUBJECT.test(extraArg));
-  const extraArgs = invocation.extraArgs.filter((extraArg) => extraArg !== subject);
+function problemsOfListing(
+  output: string | undefined,
+  flags: Partial<Options>,
+  { extraArgs }: Invocation,
+): string[] {
+  const meantOne = flags.identity ?? flags.dryRun ?? extraArgs[0]?.match(/^[^-]/);
+  return [
+    output === 'yaml' && '-o yaml prints one manifest: name it as KIND/NAME',
+    meantOne &&
+      'name the object to restore as KIND/NAME, such as secret/job-1-token, or give only --backup to list them',
+  ].filter((problem) => typeof problem === 'string');
+}
+
+function readOptions(invocation: Invocation, hasSubject: boolean): Options {
   const env = { ...invocation.env };
   // This value is meant for `run`.
   if (env.SWEEPER_OUTPUT?.trim() === 'markdown') delete env.SWEEPER_OUTPUT;
   const problems: string[] = [];
-  const { fromVariables, fromFlags } = readFlags(
-    'restore',
-    RESTORE_FLAGS,
-    { ...invocation, extraArgs, env },
-    problems,
-  );
+  const { fromVariables, fromFlags } = readFlags('restore', RESTORE_FLAGS, { ...invocation, env }, problems);
   const values = { ...fromVariables, ...fromFlags };
   if (!('backup' in values)) problems.push('--backup is missing: give the folder that holds the backups');
-  if (!subject && values.output === 'yaml')
-    problems.push('-o yaml prints one manifest: name it as KIND/NAME');
-  if (!subject && (fromFlags.identity ?? fromFlags.dryRun ?? extraArgs[0]?.match(/^[^-]/)))
-    problems.push(
-      'name the object to restore as KIND/NAME, such as secret/job-1-token, or give only --backup to list them',
-    );
+  if (!hasSubject) problems.push(...problemsOfListing(values.output, fromFlags, invocation));
   if (problems.length > 0 || values.backup === undefined) throw new ConfigError(problems);
-  return { ...values, backup: values.backup, subject };
+  return { ...values, backup: values.backup };
 }
 
 async function list({ backup: folder, namespace, uid }: Options, problems: Problems): Promise<Outcome> {
@@ -109,20 +107,21 @@ function chooseBackup(named: Backup[], label: string, namespaces: string[], opti
 }
 
 async function restore(
-  subject: string,
+  { spelling, name }: { spelling: string; name: string },
   options: Options,
-  terminal: Terminal,
-  problems: Problems,
+  { invocation: { env, timeouts }, terminal, problems }: Execution,
 ): Promise<Outcome> {
-  const [spelling = '', name = ''] = subject.split('/');
   // Printing a manifest of a built-in kind needs no cluster.
   let client: Client | undefined;
-  const connect = (): Client =>
-    (client ??= new Client(
-      findTarget(options, process.env),
-      startBudget(TIMEOUT_SECONDS, TIMEOUTS),
+  const connect = (): Client => {
+    client ??= new Client(
+      findTarget(options, env),
+      startBudget(TIMEOUT_SECONDS, timeouts),
       `sweeper/${VERSION}`,
-    ));
+      { timeouts },
+    );
+    return client;
+  };
   const kind =
     findSpelled(KNOWN_KINDS, spelling) ??
     (await resolveKind(spelling, (each) => new Discovery(connect()).bySpelling(each)));
@@ -162,23 +161,13 @@ async function restore(
 }
 
 /** `sweeper restore [KIND/NAME]`. */
-export async function restoreCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
-  const problems = new Problems();
-  let outcome: Outcome = { backups: [], lines: [] };
-  let fatal: ExitCode | undefined;
-  try {
-    const options = readOptions(invocation);
-    outcome = await (options.subject
-      ? restore(options.subject, options, terminal, problems)
-      : list(options, problems));
-  } catch (error) {
-    fatal = addFatalError(error, problems);
-  }
-  const { backups, result, lines } = outcome;
-  await terminal.print(
-    outputFormatOf(invocation) === 'json' ? backupJsonLines(backups, result, problems) : lines,
-    problems,
-  );
-  await terminal.printProblems(problems);
-  return fatal ?? (problems.errors.size > 0 ? EXIT.failed : EXIT.ok);
+export async function restoreCommand(execution: Execution): Promise<Iterable<string>> {
+  const { invocation, problems } = execution;
+  const { subject, rest } = splitSubject(invocation);
+  const outcome = await execution.attempt(() => {
+    const options = readOptions(rest, subject !== undefined);
+    return subject ? restore(subject, options, execution) : list(options, problems);
+  });
+  const { backups = [], result, lines = [] } = outcome ?? {};
+  return outputFormatOf(invocation) === 'json' ? backupJsonLines(backups, result, problems) : lines;
 }

@@ -1,30 +1,21 @@
-import type { Invocation } from '../config/invocation';
 import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
-import { jsonLines } from '../output/json';
+import { conclude } from '../output/findings';
+import { jsonReportLines } from '../output/json';
 import { markdownLines } from '../output/markdown';
-import { conclude, countWhere, emptyReport, isLeftOver, type Report } from '../output/report';
+import { countWhere, emptyReport, isLeftOver, type Report } from '../output/report';
 import { tableLines } from '../output/table';
-import type { Terminal } from '../output/terminal';
 import { callWebhook } from '../output/webhook';
-import { countOf } from '../util/phrases';
-import { EXIT, type ExitCode, exitCodeOf, addFatalError } from './exit-code';
+import { type Execution, EXIT } from './command';
 import { openSource, startSession } from './session';
 import { sweep } from './sweep';
 
 /** One after the other, since under `--strict` a sink's warning fails the run, which the next must know. */
-async function notifySinks(
-  settings: Settings,
-  report: Report,
-  exitCode: () => ExitCode,
-  timeoutMs: number,
-): Promise<void> {
+async function notifySinks(settings: Settings, report: Report, execution: Execution): Promise<void> {
   const { webhook, pushgateway, metricsFile } = settings;
-  const failed = (): boolean => exitCode() === EXIT.failed || exitCode() === EXIT.usage;
-  if (webhook)
-    await callWebhook(webhook, report, exitCode(), {
-      textOnly: settings.webhookFormat === 'text',
-      timeoutMs,
-    });
+  const timeoutMs = execution.invocation.timeouts.notification;
+  const failed = (): boolean => execution.exitCode === EXIT.failed || execution.exitCode === EXIT.usage;
+  const textOnly = settings.webhookFormat === 'text';
+  if (webhook) await callWebhook(webhook, report, execution.exitCode, { textOnly, timeoutMs });
   if (!pushgateway && !metricsFile) return;
   const { pushMetrics, writeMetrics } = await import('../output/metrics');
   const labels = Object.fromEntries(settings.metricsLabel ?? []);
@@ -32,32 +23,31 @@ async function notifySinks(
   if (metricsFile) await writeMetrics(metricsFile, { report, failed: failed(), labels });
 }
 
+/** Applies `--strict` and `--fail-on-orphans`. */
+export function judge(report: Report, { strict, failOnOrphans }: Settings, execution: Execution): void {
+  execution.strict = strict;
+  if (failOnOrphans) execution.leftovers = countWhere(report.entries, isLeftOver);
+}
+
 /** `sweeper run`. However the sweep ends, the report of what was done is printed. */
-export async function runCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
-  const report = { ...emptyReport(), dryRun: invocation.flags.dryRun === true };
-  let settings: Settings | undefined;
-  let fatal: ExitCode | undefined;
-  const exitCode = (): ExitCode => fatal ?? exitCodeOf(report, settings ?? {});
-  try {
-    settings = await loadSettings(invocation);
-    report.dryRun = settings.dryRun;
-    const session = startSession(settings, report, terminal, invocation);
-    await sweep(await openSource(session), session);
-  } catch (error) {
-    fatal = addFatalError(error, report.problems);
+export async function runCommand(execution: Execution): Promise<Iterable<string>> {
+  const { invocation, terminal, problems } = execution;
+  const settings = await execution.attempt(() => loadSettings(invocation));
+  const report = emptyReport(problems, settings?.dryRun ?? invocation.flags.dryRun === true, settings?.now);
+  if (settings) {
+    const session = startSession(settings, execution);
+    await execution.attempt(async () => sweep(await openSource(session), session, report));
+    terminal.end();
+    conclude(report);
+    judge(report, settings, execution);
+    await notifySinks(settings, report, execution);
   }
-  terminal.end();
-  conclude(report);
-  if (settings) await notifySinks(settings, report, exitCode, invocation.timeouts.notification);
-  if (exitCode() === EXIT.failed && report.problems.errors.size === 0)
-    report.problems.fail('--strict: the run had warnings');
-  const [format, verbose] = [outputFormatOf(invocation), settings?.verbose ?? false];
-  const forPeople =
-    format === 'markdown' ? markdownLines(report, verbose) : tableLines(report, terminal.layout, verbose);
-  const lines = format === 'json' ? jsonLines(report, exitCode()) : forPeople;
-  await terminal.print(lines, report.problems);
-  await terminal.printProblems(report.problems);
-  if (exitCode() === EXIT.leftovers)
-    terminal.log(`--fail-on-orphans: found ${countOf(countWhere(report.entries, isLeftOver), 'leftover')}`);
-  return exitCode();
+  if (execution.exitCode === EXIT.failed && problems.errors.size === 0)
+    problems.fail('--strict: the run had warnings');
+  const format = outputFormatOf(invocation);
+  const verbose = settings?.verbose ?? false;
+  if (format === 'json') return jsonReportLines(report, execution.exitCode);
+  return format === 'markdown'
+    ? markdownLines(report, verbose)
+    : tableLines(report, terminal.layout, verbose);
 }

@@ -4,17 +4,13 @@ import { ConfigError } from '../config/problems';
 import { SCAN_FLAG_GROUPS, SCAN_FLAGS } from '../config/scan-flags';
 import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
 import { markdownProblems } from '../output/markdown';
-import { emptyReport } from '../output/report';
-import type { Terminal } from '../output/terminal';
-import { jsonLines } from '../scan/json';
+import { jsonScanLines } from '../scan/json';
 import { markdownLines } from '../scan/markdown';
 import { type GivenFlags, nextSteps } from '../scan/next';
-import type { Scan } from '../scan/result';
 import { scan } from '../scan/scan';
 import { suggestionLines } from '../scan/suggest';
 import { tableLines } from '../scan/table';
-import { addFatalError, EXIT, type ExitCode } from './exit-code';
-import { interruptibleLoop } from './loop';
+import type { Execution } from './command';
 import { openSource, startSession } from './session';
 
 type ScanSettings = Settings & { suggest: boolean };
@@ -47,44 +43,31 @@ async function loadScanSettings(invocation: Invocation): Promise<ScanSettings> {
 function flagsToRepeat({ flags }: Invocation): GivenFlags {
   const keys = [...Object.keys(SCAN_FLAG_GROUPS['Where:']), 'minAge'] as (keyof typeof FLAGS)[];
   return keys.flatMap((key): GivenFlags => {
-    const [{ short }, values = []] = [FLAGS[key], flags[key]];
+    const { short } = FLAGS[key];
+    const values = flags[key] ?? [];
     const flag = short ? `-${short}` : flagName(key);
     return values === true ? [[flag]] : values.map((value) => [flag, value]);
   });
 }
 
 /** `sweeper scan`. It writes nothing to the cluster. */
-export async function scanCommand(invocation: Invocation, terminal: Terminal): Promise<ExitCode> {
-  const report = emptyReport();
-  const { problems } = report;
-  let settings: ScanSettings | undefined;
-  let found: Scan | undefined;
-  let fatal: ExitCode | undefined;
-  try {
-    settings = await loadScanSettings(invocation);
-    const session = startSession(settings, report, terminal, invocation);
-    const source = await openSource(session);
-    terminal.begin('Reading');
-    const { minAge, concurrency } = settings;
-    found = await scan(source, {
-      minAge,
-      concurrency,
-      problems,
-      forEach: interruptibleLoop(session.budget.checkpoint),
-    });
-  } catch (error) {
-    fatal = addFatalError(error, problems);
-  }
-  const linesOf = (format: string, verbose = false): Iterable<string> => {
-    if (settings?.suggest) return found ? suggestionLines(found) : [];
-    if (format === 'json') return jsonLines(found, problems, verbose);
-    if (!found) return format === 'markdown' ? markdownProblems(problems) : [];
-    const next = nextSteps(found, flagsToRepeat(invocation));
-    return format === 'markdown'
-      ? markdownLines(found, next, problems, verbose)
-      : tableLines(found, next, terminal.layout, verbose);
-  };
-  await terminal.print(linesOf(outputFormatOf(invocation), settings?.verbose), problems);
-  await terminal.printProblems(problems);
-  return fatal ?? (problems.errors.size > 0 ? EXIT.failed : EXIT.ok);
+export async function scanCommand(execution: Execution): Promise<Iterable<string>> {
+  const { invocation, terminal, problems } = execution;
+  const settings = await execution.attempt(() => loadScanSettings(invocation));
+  const found =
+    settings &&
+    (await execution.attempt(async () => {
+      const source = await openSource(startSession(settings, execution));
+      terminal.begin('Reading');
+      return scan(source, settings, problems);
+    }));
+  const { suggest, verbose = false } = settings ?? {};
+  const format = outputFormatOf(invocation);
+  if (suggest) return found ? suggestionLines(found) : [];
+  if (format === 'json') return jsonScanLines(found, problems, verbose);
+  if (!found) return format === 'markdown' ? markdownProblems(problems) : [];
+  const next = nextSteps(found, flagsToRepeat(invocation));
+  return format === 'markdown'
+    ? markdownLines(found, next, problems, verbose)
+    : tableLines(found, next, terminal.layout, verbose);
 }

@@ -1,51 +1,39 @@
-import type { Invocation } from '../config/invocation';
 import { version } from '../../package.json';
 import type { Settings } from '../config/settings';
-import { Client } from '../kube/client';
 import { findTarget } from '../kube/auth/target';
+import { Client } from '../kube/client';
 import { Cluster } from '../read/cluster';
 import { openDump } from '../read/dump';
 import type { Source } from '../read/source';
-import type { Report } from '../output/report';
-import type { Terminal } from '../output/terminal';
 import { type Budget, startBudget } from './budget';
+import type { Execution } from './command';
 
 export const VERSION: string = version;
 
 /** What a command works with once its configuration has passed. */
-export interface Session {
+export interface Session extends Pick<Execution, 'invocation' | 'terminal' | 'problems'> {
   readonly settings: Settings;
-  readonly report: Report;
-  readonly terminal: Terminal;
-  readonly clock: () => number;
-  readonly timeouts: Invocation['timeouts'];
   readonly budget: Budget;
 }
 
 /** Starts the time budget. */
-export function startSession(
-  settings: Settings,
-  report: Report,
-  terminal: Terminal,
-  { clock, timeouts }: Invocation,
-): Session {
+export function startSession(settings: Settings, { invocation, terminal, problems }: Execution): Session {
   for (const { name, when, abandoned } of settings.rules)
     for (const notice of [...(when?.notices ?? []), ...(abandoned?.notices ?? [])])
-      report.problems.notice(`rule ${name}: ${notice}`);
-  report.startedAt = settings.now ?? report.startedAt;
-  return { settings, report, terminal, clock, timeouts, budget: startBudget(settings.timeout, timeouts) };
+      problems.notice(`rule ${name}: ${notice}`);
+  return {
+    settings,
+    invocation,
+    terminal,
+    problems,
+    budget: startBudget(settings.timeout, invocation.timeouts),
+  };
 }
 
-export function openCluster({
-  settings,
-  report: { problems },
-  terminal,
-  clock,
-  budget,
-  timeouts,
-}: Session): Cluster {
+export function openCluster({ settings, invocation, terminal, problems, budget }: Session): Cluster {
   const { scope, concurrency, timeout } = settings;
-  const client = new Client(findTarget(settings, process.env), budget, `sweeper/${VERSION}`, {
+  const { env, clock, timeouts } = invocation;
+  const client = new Client(findTarget(settings, env), budget, `sweeper/${VERSION}`, {
     concurrency,
     timeouts,
     onWarning: problems.notice.bind(problems),
@@ -54,17 +42,21 @@ export function openCluster({
     budget.checkMemory();
     terminal.advance('Reading');
   };
-  return new Cluster(client, { scope, concurrency, timeout, clock, problems, onObject });
+  return new Cluster(client, {
+    scope,
+    concurrency,
+    timeout,
+    clock,
+    problems,
+    onObject,
+    checkpoint: budget.checkpoint,
+  });
 }
 
 /** Finds the cluster, or reads the file that stands in for it. */
 export async function openSource(session: Session): Promise<Source> {
-  const {
-    settings: { from, scope, now },
-    report: { problems },
-    budget: { stop, checkpoint },
-  } = session;
-  return from === undefined
-    ? openCluster(session)
-    : openDump(from, { scope, problems, now, signal: stop, checkpoint });
+  const { settings, problems, budget } = session;
+  const { from, scope, now } = settings;
+  if (from === undefined) return openCluster(session);
+  return openDump(from, { scope, problems, now, signal: budget.stop, checkpoint: budget.checkpoint });
 }

@@ -2,19 +2,24 @@ import type { ReviewedPlan } from '../model/decision';
 import { tryParseJson } from '../kube/json';
 import { ListSplitter } from '../kube/list-splitter';
 import { isRecord } from '../kube/objects';
+import { someOf } from '../util/phrases';
+import { quoted } from '../util/printable';
+import type { Settings } from './settings';
 import { InputError, inputName, type Interruptible, readText } from '../util/read-text';
 
 const MAX_PLAN_MIB = 64;
 const MAX_NESTING = 20;
 const CHUNK = 256 * 1024;
 
-type Entry = { uid: string; action: string; takesAlong?: string[] } | 'not planned' | 'invalid';
+type Entry =
+  { uid: string; action: string; rule?: string; takesAlong?: string[] } | 'not planned' | 'invalid';
 
 function entryOf(value: unknown): Entry {
   if (!isRecord(value) || typeof value.uid !== 'string' || typeof value.action !== 'string') return 'invalid';
   if (value.result !== 'planned') return 'not planned';
   const listed = Array.isArray(value.takesAlong) ? value.takesAlong.filter(isRecord) : undefined;
-  return { uid: value.uid, action: value.action, takesAlong: listed?.map(({ uid }) => String(uid)) };
+  const rule = typeof value.rule === 'string' ? value.rule : undefined;
+  return { uid: value.uid, action: value.action, rule, takesAlong: listed?.map(({ uid }) => String(uid)) };
 }
 
 /** Reads the JSON report of a dry run, one object at a time, and keeps only the steps that it planned. */
@@ -49,9 +54,19 @@ export async function readReviewedPlan(
     lists.reduce((count, list) => count + countIn(list), 0) !== entries.length
   )
     throw refuse('has an entry that is not valid JSON, or lacks its uid or action');
-  return new Map(
-    objects.flatMap((entry) =>
-      typeof entry === 'object' ? [[entry.uid, { action: entry.action, takesAlong: entry.takesAlong }]] : [],
-    ),
-  );
+  return new Map(objects.filter((entry) => typeof entry === 'object').map(({ uid, ...step }) => [uid, step]));
+}
+
+/** Without the rules of its dry run, a reviewed plan would do nothing, and look like a success. */
+export function requireRulesOf(
+  reviewed: ReviewedPlan,
+  { config, preset, prefix, selector, rules }: Settings,
+): void {
+  if (config ?? preset ?? prefix ?? selector) return;
+  const names = new Set([...reviewed.values()].flatMap(({ rule }) => rule ?? []));
+  const others = [...names].filter((name) => !rules.some((rule) => rule.name === name));
+  if (others.length > 0)
+    throw new InputError(
+      `--only: the plan has steps of the rule ${someOf(others.map(quoted))}, and no rules were given: pass the same rules as to the dry run (--config, --preset, --prefix or --selector)`,
+    );
 }

@@ -45,23 +45,23 @@ function tryRule(object: ObjectFacts, rule: Rule, relations: Relations): Choice 
   const when = rule.when ? ask(rule.when, object, rule, relations) : true;
   if (when === false) return { rule, unmet: `the condition of the rule ${rule.name} does not hold` };
   if (typeof when === 'object') return failed('when', when.failure);
-  const asked = mayBeAbandoned(object, relations) ? rule.abandoned : undefined;
+  if (!rule.abandoned || !mayBeAbandoned(object, relations))
+    return { rule, provisional: when === 'provisional', unknown: when === 'unknown' };
   // Where `when` is not known yet, `abandoned` may rely on it, and is not asked either.
-  const abandoned = asked ? (when === true ? ask(asked, object, rule, relations) : when) : false;
+  const abandoned = when === true ? ask(rule.abandoned, object, rule, relations) : when;
   if (typeof abandoned === 'object') return failed('abandoned', abandoned.failure);
-  const answers = [when, abandoned];
   return {
     rule,
     abandoned: abandoned !== false,
-    provisional: answers.includes('provisional'),
-    unknown: answers.includes('unknown'),
+    provisional: abandoned === 'provisional',
+    unknown: abandoned === 'unknown',
   };
 }
 
 /** The first rule whose `when` holds or fails, or else the first of all. None if no rule selects the object. */
 export function chooseRule(object: ObjectFacts, relations: Relations): Choice | undefined {
   let first: Choice | undefined;
-  for (const rule of object.rules) {
+  for (const rule of relations.rulesOf(object)) {
     const choice = tryRule(object, rule, relations);
     if (choice.unmet === undefined || choice.failure) return choice;
     first ??= choice;

@@ -4,12 +4,12 @@ import type { Relations } from './relations';
 import type { ObjectFacts } from '../model/snapshot';
 
 function claimsByJob(relations: Relations): Map<string, ObjectFacts[]> {
-  const claims = relations.objects.filter(({ bound, rules }) => bound && rules.length > 0);
+  const claims = relations.objects.filter((object) => object.bound && relations.rulesOf(object).length > 0);
   return indexBy(claims, (claim) => {
     // One Job of a large group that stays is enough to account for the claim later.
-    const grouped = claim.rules.flatMap(({ group }) =>
-      relations.groups.jobsOf(claim, group).slice(0, LONG_LIST),
-    );
+    const grouped = relations
+      .rulesOf(claim)
+      .flatMap(({ group }) => relations.groups.jobsOf(claim, group).slice(0, LONG_LIST));
     return new Set([...relations.ownersOf(claim).filter(({ job }) => job), ...grouped].map(({ uid }) => uid));
   });
 }

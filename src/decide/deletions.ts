@@ -26,28 +26,43 @@ export class Deletions {
   }
 }
 
-/** The deletes that one decision depends on. */
-export class Prerequisites {
+/**
+ * The deletes of other objects, as the evaluation of one object sees them. It keeps its answers, so that no guard
+ * can rely on a delete without making it a prerequisite.
+ */
+export class OtherDeletes {
+  /** Asked about, and not deleted. The decision may change if one of them is deleted later. */
+  readonly remaining: ObjectFacts[] = [];
   #group: Objects = NO_OBJECTS;
-  #others?: Set<ObjectFacts>;
+  #deleted?: Set<ObjectFacts>;
 
   constructor(private readonly deletions: Deletions) {}
 
-  /** Gives the reason for its delete. An object that is not deleted has none, and is not added. */
-  add(object: ObjectFacts): ReasonCode | undefined {
+  /** Nothing if this run does not delete the object. */
+  reasonFor(object: ObjectFacts): ReasonCode | undefined {
     const reason = this.deletions.reasonFor(object);
-    if (reason) (this.#others ??= new Set()).add(object);
+    if (reason) {
+      this.#deleted ??= new Set();
+      this.#deleted.add(object);
+    } else this.remaining.push(object);
     return reason;
   }
 
-  /** For the Jobs of the object's group. Gives the first that is not deleted. */
-  addAll(group: Objects): ObjectFacts | undefined {
-    this.#group = group;
-    return this.deletions.firstRemaining(group);
+  has(object: ObjectFacts): boolean {
+    return this.reasonFor(object) !== undefined;
   }
 
-  list(): Objects {
-    const others = [...(this.#others ?? [])].filter(
+  /** For the Jobs of the object's group. Gives the first that is not deleted. */
+  firstRemainingOf(group: Objects): ObjectFacts | undefined {
+    const first = this.deletions.firstRemaining(group);
+    if (first) this.remaining.push(first);
+    else this.#group = group;
+    return first;
+  }
+
+  /** The deletes that the answers relied on. */
+  prerequisites(): Objects {
+    const others = [...(this.#deleted ?? [])].filter(
       (object) => !this.deletions.includes(this.#group, object),
     );
     return others.length > 0 ? this.#group.concat(others) : this.#group;

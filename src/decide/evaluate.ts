@@ -1,16 +1,16 @@
+import { type Decision, GUARD_CODES, NO_OBJECTS, type Reason, type Reasons } from '../model/decision';
+import { fieldsOf, fieldText } from '../model/fields';
+import { resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
+import { isActivePod, type ObjectFacts, type Owner } from '../model/snapshot';
 import { shorten } from '../util/shorten';
 import { isWaitingPod, lastActivityOf } from './activity';
 import { type Choice, chooseRule } from './choose-rule';
-import { type Decision, GUARD_CODES, NO_OBJECTS, type Reason, type Reasons } from '../model/decision';
 import { deleteReasonOf } from './delete-reason';
-import { type Deletions, Prerequisites } from './deletions';
-import { fieldsOf, fieldText } from '../model/fields';
+import { type Deletions, OtherDeletes } from './deletions';
 import type { GuardInput, Objection } from './guard-input';
 import { GUARDS } from './guards';
 import { hasOneOwner, type Relations } from './relations';
-import { resourceOf } from '../model/resources';
-import { isActivePod, type ObjectFacts, type Owner } from '../model/snapshot';
 
 const MAX_NUDGES = 3;
 const LONGEST_FIELD = 200;
@@ -23,20 +23,19 @@ export interface EvaluationContext {
   readonly ignoreDoubts?: boolean;
 }
 
-export type Evaluation =
-  | { status: 'not-selected' }
-  | { status: 'decided'; decision: Decision }
-  /** Look these up and evaluate again. `assumed` is the decision if they are gone. */
-  | { status: 'needs-owners'; owners: Owner[]; assumed: Decision };
+export interface Evaluation {
+  readonly decision: Decision;
+  /** The decision assumes that these are gone, and stands only after they have been looked up. */
+  readonly unreadOwners: readonly Owner[];
+  /** The decision may change if this run deletes one of these. */
+  readonly remaining: readonly ObjectFacts[];
+}
 
-function actionFor(
-  object: ObjectFacts,
-  rule: Rule,
-  isAbandoned: boolean,
-  relations: Relations,
-): Rule['action'] {
-  if (!isAbandoned)
-    return rule.action === 'nudge' && (object.nudges ?? 0) >= MAX_NUDGES ? 'report' : rule.action;
+function actionFor(object: ObjectFacts, rule: Rule): Rule['action'] {
+  return rule.action === 'nudge' && (object.nudges ?? 0) >= MAX_NUDGES ? 'report' : rule.action;
+}
+
+function actionForAbandoned(object: ObjectFacts, rule: Rule, relations: Relations): Rule['action'] {
   // A controller would start the work again.
   const hasController = object.owners.some(
     ({ controller, kind }) => controller ?? resourceOf(kind).template?.length,
@@ -49,7 +48,7 @@ function guardInputFor(
   object: ObjectFacts,
   choice: Choice,
   relations: Relations,
-  after: Prerequisites,
+  deleted: OtherDeletes,
 ): GuardInput {
   const { rule, unmet, failure } = choice;
   const ownReason = deleteReasonOf(object, rule, relations);
@@ -60,21 +59,20 @@ function guardInputFor(
     : ownReason;
   const neverStarted = (owner: ObjectFacts): boolean =>
     owner.propagation !== 'Orphan' &&
-    (owner === object ? deleteReason?.code : after.add(owner)) === 'never-started';
+    (owner === object ? deleteReason?.code : deleted.reasonFor(owner)) === 'never-started';
   const isIgnoredPod = (pod: ObjectFacts): boolean =>
     (isAbandoned && (pod === object || pod.owners.some(({ uid }) => uid === object.uid))) ||
     (isWaitingPod(pod) && hasOneOwner(pod) && relations.ownersOf(pod).some(neverStarted));
   return {
     object,
     rule,
-    action: actionFor(object, rule, isAbandoned, relations),
+    action: isAbandoned ? actionForAbandoned(object, rule, relations) : actionFor(object, rule),
     now: relations.snapshot.now,
     relations,
     deleteReason,
     lastActivity: lastActivityOf(object, relations, isIgnoredPod, isAbandoned),
     unmet: unmet === undefined ? undefined : { message: unmet, inDoubt: failure !== undefined },
-    dependOnDeletionOf: (other) => after.add(other) !== undefined,
-    dependOnDeletionOfAll: (others) => after.addAll(others),
+    deleted,
     isIgnoredPod,
   };
 }
@@ -94,63 +92,66 @@ function withDetails({ code, message }: Reason, { object, rule, action }: GuardI
   return { code, message: [bounded(message), ...own, ...nudges, ...shown].join('; ') };
 }
 
-/** Most decisions have none of these, so they are left out and not set to undefined. */
-function detailsOf(
-  objections: readonly Objection[],
-  { object, rule, now }: GuardInput,
-  { failure }: Choice,
-): object[] {
-  const dueAt = Math.max(...objections.map(({ until }) => until ?? -Infinity));
-  const problems = objections.flatMap(({ problem }) => problem ?? []);
-  return [
-    dueAt >= now && { due: { at: dueAt, in: dueAt - now } },
-    object.deletion && now - object.deletion.since > rule.minAge && { stuck: true },
-    failure && { failure },
-    problems.length > 0 && { problems },
-    objections.some(({ inDoubt }) => inDoubt) && { inDoubt: true },
-    objections.every(({ optional }) => optional) && { keptByOptionalRead: true },
-  ].filter((detail) => typeof detail === 'object');
-}
+type Objections = readonly { code: Reason['code']; objection: Objection }[];
 
-function decide(
-  object: ObjectFacts,
-  choice: Choice,
-  { relations, deletions, ignoreDoubts }: EvaluationContext,
-): Decision {
-  const after = new Prerequisites(deletions);
-  const input = guardInputFor(object, choice, relations, after);
-  const { rule, now, deleteReason, lastActivity } = input;
-  const [objections, reasons]: [Objection[], Reason[]] = [[], []];
+function objectionsTo(input: GuardInput, ignoreDoubts = false): Objections {
+  const found: Objections[number][] = [];
   for (const code of GUARD_CODES) {
     const answer = GUARDS[code](input);
     const objection = typeof answer === 'string' ? { message: answer } : answer;
-    if (!objection || (ignoreDoubts && objection.inDoubt)) continue;
-    objections.push(objection);
-    reasons.push({ code, message: bounded(objection.message) });
+    if (objection && !(ignoreDoubts && objection.inDoubt)) found.push({ code, objection });
   }
-  const acts = deleteReason !== undefined && objections.length === 0;
+  return found;
+}
+
+function idleSecondsOf({ now, lastActivity }: GuardInput): number {
+  return Math.floor(now - lastActivity.at);
+}
+
+function keep(found: Objections, input: GuardInput, { failure }: Choice): Decision {
+  const { object, rule, now } = input;
+  // `unfinished` holds wherever there is no reason to delete, so the list is never empty.
+  const reasons = found.map(({ code, objection }) => ({ code, message: bounded(objection.message) }));
   const decision: Decision = {
     object,
     rule,
-    action: acts ? input.action : 'keep',
-    // `unfinished` holds wherever there is no reason to delete, so the list is never empty.
-    reasons: acts ? [withDetails(deleteReason, input)] : (reasons.slice() as unknown as Reasons),
-    idleSeconds: Math.floor(now - lastActivity.at),
-    after: acts ? after.list() : NO_OBJECTS,
+    action: 'keep',
+    reasons: reasons as readonly Reason[] as Reasons,
+    idleSeconds: idleSecondsOf(input),
+    after: NO_OBJECTS,
   };
-  return acts ? decision : (Object.assign(decision, ...detailsOf(objections, input, choice)) as Decision);
+  // Most decisions have none of these, so they are left out and not set to undefined.
+  const objections = found.map(({ objection }) => objection);
+  const dueAt = Math.max(...objections.map(({ until }) => until ?? -Infinity));
+  const problems = objections.flatMap(({ problem }) => problem ?? []);
+  if (dueAt >= now) decision.due = { at: dueAt, in: dueAt - now };
+  if (object.deletion && now - object.deletion.since > rule.minAge) decision.stuck = true;
+  if (failure) decision.failure = failure;
+  if (problems.length > 0) decision.problems = problems;
+  if (objections.some(({ inDoubt }) => inDoubt)) decision.inDoubt = true;
+  if (objections.every(({ optional }) => optional)) decision.keptByOptionalRead = objections[0]?.optional;
+  return decision;
 }
 
-/** Makes every decision: for the plan, for `explain` and `scan`, and again before each write. */
-export function evaluate(object: ObjectFacts, context: EvaluationContext): Evaluation {
-  const { relations } = context;
+/** Checks one object with the guards. Nothing if no rule selects it. */
+export function evaluate(object: ObjectFacts, context: EvaluationContext): Evaluation | undefined {
+  const { relations, deletions, ignoreDoubts } = context;
   const choice = chooseRule(object, relations);
-  if (!choice) return { status: 'not-selected' };
-  const decision = decide(object, choice, context);
-  const laterRuleMayAct = choice.provisional && object.rules.at(-1) !== choice.rule;
-  const mayChange = decision.action !== 'keep' || laterRuleMayAct;
-  const owners = mayChange ? object.owners.filter((owner) => !relations.stateOf(owner)) : [];
-  return owners.length > 0
-    ? { status: 'needs-owners', owners, assumed: decision }
-    : { status: 'decided', decision };
+  if (!choice) return undefined;
+  const deleted = new OtherDeletes(deletions);
+  const input = guardInputFor(object, choice, relations, deleted);
+  const { rule, action, deleteReason } = input;
+  const objections = objectionsTo(input, ignoreDoubts);
+  if (deleteReason && objections.length === 0) {
+    const reasons: Reasons = [withDetails(deleteReason, input)];
+    const idleSeconds = idleSecondsOf(input);
+    const decision = { object, rule, action, reasons, idleSeconds, after: deleted.prerequisites() };
+    return { decision, unreadOwners: relations.unreadOwnersOf(object), remaining: NO_OBJECTS };
+  }
+  const laterRuleMayAct = choice.provisional && relations.rulesOf(object).at(-1) !== rule;
+  return {
+    decision: keep(objections, input, choice),
+    unreadOwners: laterRuleMayAct ? relations.unreadOwnersOf(object) : [],
+    remaining: deleted.remaining,
+  };
 }

@@ -1,6 +1,8 @@
 import { durationOf, labelOf, timestampOf } from '../util/phrases';
+import { addTo } from '../util/index-by';
+import { withCascades } from './cascade';
 import { claimsOf } from './claims';
-import { type Decision, keptFor, NO_OBJECTS } from '../model/decision';
+import { type Decision, NO_OBJECTS } from '../model/decision';
 import type { Relations } from './relations';
 import type { ObjectFacts } from '../model/snapshot';
 
@@ -32,27 +34,29 @@ function ownDue(decision: Decision, now: number, markTime: number): number | und
   return reasons[0].code === 'too-young' && due ? due.at + rule.grace : undefined;
 }
 
-/** For each object that must wait, the latest end of a grace period among those that go together with it. */
-function dueDates(decisions: readonly Decision[], relations: Relations, markTime: number): Map<Waiter, Due> {
-  const { now } = relations.snapshot;
-  const waitersFor = new Map<Waiter, Waiter[]>();
-  const addWaiter = (waiter: Waiter, awaited: Waiter): void => {
-    if (!waitersFor.get(awaited)?.push(waiter)) waitersFor.set(awaited, [waiter]);
-  };
+/** For each object, what waits for it: the steps that need its delete, and the deletes that take it along. */
+function waitersOf(decisions: readonly Decision[], relations: Relations): Map<Waiter, Waiter[]> {
+  const waiters = new Map<Waiter, Waiter[]>();
   const needingJob = new Set(
     decisions
       .filter(({ object, rule, action }) => object.bound && action === 'delete' && !rule.deleteBoundClaims)
       .map(({ object }) => object),
   );
   for (const { object, action, after, takesAlong = NO_OBJECTS } of decisions) {
-    if (after.length > 0 && !waitersFor.has(after)) for (const earlier of after) addWaiter(after, earlier);
-    if (after.length > 0) addWaiter(object, after);
+    if (!waiters.has(after)) for (const earlier of after) addTo(waiters, earlier, after);
+    if (after.length > 0) addTo(waiters, after, object);
+    // A Job and its bound PVC are deleted in the same run, when both are due.
     const claims =
-      object.job && action === 'delete'
-        ? claimsOf(object, relations).filter((each) => needingJob.has(each))
-        : [];
-    for (const other of [...takesAlong, ...claims]) addWaiter(object, other);
+      action === 'delete' ? claimsOf(object, relations).filter((each) => needingJob.has(each)) : [];
+    for (const other of [...takesAlong, ...claims]) addTo(waiters, other, object);
   }
+  return waiters;
+}
+
+/** For each object that must wait, the latest end of a grace period among those that are deleted together with it. */
+function dueDates(decisions: readonly Decision[], relations: Relations, markTime: number): Map<Waiter, Due> {
+  const { now } = relations.snapshot;
+  const waitersFor = waitersOf(decisions, relations);
   const own = decisions.flatMap((decision) => {
     const at = ownDue(decision, now, markTime);
     return at !== undefined && at > now ? [{ at, cause: decision.object }] : [];
@@ -69,37 +73,45 @@ function dueDates(decisions: readonly Decision[], relations: Relations, markTime
   return dates;
 }
 
-export function mayUnmark({ action, failure, object }: Decision): boolean {
+/** Whether a kept object has a grace mark that this run may remove. */
+export function mayUnmark({ action, failure, object }: Decision, relations: Relations): boolean {
   // If `abandoned` fails, `active-pod` holds only for that reason.
   if (action !== 'keep' || object.deletion || failure?.key === 'abandoned') return false;
-  return object.markedAt !== undefined && object.rules.some(({ grace }) => grace !== undefined);
+  return object.markedAt !== undefined && relations.rulesOf(object).some(({ grace }) => grace !== undefined);
 }
 
-/** Turns each delete that has not waited for its grace period into a mark or a keep, and unmarks what is alive. */
+function describeWait({ object, rule }: Decision, cause: ObjectFacts): string {
+  return cause === object
+    ? `marked at ${timestampOf(object.markedAt ?? 0)}, and the grace period is ${durationOf(rule.grace ?? 0)}`
+    : `it waits for the grace period of ${labelOf(cause)}`;
+}
+
+function waiting(step: Decision, { at, cause }: Due, now: number): Decision {
+  const { object, rule, action, idleSeconds, after: waitsWith } = step;
+  const needsMark = action === 'delete' && rule.grace !== undefined && !hasValidMark(step, now);
+  return {
+    object,
+    rule,
+    action: needsMark ? 'mark' : 'keep',
+    reasons: needsMark ? step.reasons : [{ code: 'in-grace', message: describeWait(step, cause) }],
+    idleSeconds,
+    after: NO_OBJECTS,
+    due: { at, in: at - now },
+    waitsWith,
+  };
+}
+
+/** Turns each step that has not waited for its grace period into a mark or a keep. */
 export function withGrace(
   decisions: readonly Decision[],
   relations: Relations,
   markTime: number,
-  isAlive: (object: ObjectFacts) => boolean,
 ): Decision[] {
-  const { now } = relations.snapshot;
   const dates = dueDates(decisions, relations, markTime);
-  return decisions.map((decision) => {
-    const { object, rule, action, reasons } = decision;
-    if (action === 'keep')
-      return mayUnmark(decision) && isAlive(object) ? { ...decision, action: 'unmark' } : decision;
-    const date = dates.get(object);
-    if (!date) return decision;
-    const waiting = {
-      due: { at: date.at, in: date.at - now },
-      deleteCode: action === 'delete' ? reasons[0].code : undefined,
-    };
-    if (action === 'delete' && rule.grace !== undefined && !hasValidMark(decision, now))
-      return Object.assign(keptFor(decision, reasons), waiting, { action: 'mark' as const });
-    const message =
-      date.cause === object
-        ? `marked at ${timestampOf(object.markedAt ?? now)}, and the grace period is ${durationOf(rule.grace ?? 0)}`
-        : `it waits for the grace period of ${labelOf(date.cause)}`;
-    return Object.assign(keptFor(decision, [{ code: 'in-grace', message }]), waiting);
+  const judged = decisions.map((decision) => {
+    const isKept = decision.action === 'keep' || decision.action === 'unmark';
+    const date = isKept ? undefined : dates.get(decision.object);
+    return date ? waiting(decision, date, relations.snapshot.now) : decision;
   });
+  return withCascades(judged, relations);
 }

@@ -1,13 +1,14 @@
 import { isSameKind, JOB } from '../kube/kinds';
 import { NO_OBJECTS } from '../model/decision';
-import { indexBy } from '../util/index-by';
+import { addTo, indexBy } from '../util/index-by';
 import { isData } from '../model/resources';
 import { isActivePod, type ObjectFacts } from '../model/snapshot';
 
+/** By the name of their group. */
 interface Members {
-  jobs: ObjectFacts[];
+  jobs: Map<string, ObjectFacts[]>;
   /** Active, and owned by no Job. */
-  pods: ObjectFacts[];
+  pods: Map<string, ObjectFacts[]>;
 }
 
 function groupOf(name: string, pattern: RegExp | undefined): string | undefined {
@@ -18,30 +19,25 @@ function groupOf(name: string, pattern: RegExp | undefined): string | undefined 
 /** Which objects are one piece of work: by a rule's `group`, or else by a Job's name. */
 export class Groups {
   readonly #jobsByName: Map<string, ObjectFacts[]>;
-  readonly #members = new Map<RegExp, Map<string, Members>>();
+  readonly #members = new Map<RegExp | undefined, Members>();
 
   constructor(objects: readonly ObjectFacts[]) {
     this.#jobsByName = indexBy(objects, ({ job, name }) => job && [name]);
   }
 
-  /** Every object must be added for every pattern before the first question. */
-  add(object: ObjectFacts, pattern: RegExp): void {
+  /** Every object must be added with its match of every pattern before the first question. */
+  add(object: ObjectFacts, pattern: RegExp, group: string | undefined): void {
     const isLonePod = isActivePod(object) && !object.owners.some(({ kind }) => isSameKind(kind, JOB));
-    const group = object.job || isLonePod ? groupOf(object.name, pattern) : undefined;
-    if (group === undefined) return;
-    const groups = this.#members.get(pattern) ?? new Map<string, Members>();
-    const members = groups.get(group) ?? { jobs: [], pods: [] };
-    const key = object.job ? 'jobs' : 'pods';
-    // `push` on an empty list would reserve room for 17.
-    if (members[key].length === 0) members[key] = [object];
-    else members[key].push(object);
-    this.#members.set(pattern, groups.set(group, members));
+    if (!group || !(object.job ?? isLonePod)) return;
+    const members = this.#members.get(pattern) ?? { jobs: new Map(), pods: new Map() };
+    this.#members.set(pattern, members);
+    addTo(object.job ? members.jobs : members.pods, group, object);
   }
 
   /** The Jobs of its group, itself included. The members of a large group get the same list. */
   jobsOf(object: ObjectFacts, pattern: RegExp | undefined): readonly ObjectFacts[] {
     const group = groupOf(object.name, pattern);
-    const byPattern = this.#membersOf(group, pattern)?.jobs ?? NO_OBJECTS;
+    const byPattern = this.#members.get(pattern)?.jobs.get(group ?? '') ?? NO_OBJECTS;
     // Where either name does not fit the pattern, the default holds.
     const byName = (isData(object) ? this.#jobsNamedLike(object.name) : NO_OBJECTS).filter(
       (job) => group === undefined || groupOf(job.name, pattern) === undefined,
@@ -50,11 +46,7 @@ export class Groups {
   }
 
   activePodsOf({ name }: ObjectFacts, pattern: RegExp | undefined): readonly ObjectFacts[] {
-    return this.#membersOf(groupOf(name, pattern), pattern)?.pods ?? NO_OBJECTS;
-  }
-
-  #membersOf(group: string | undefined, pattern: RegExp | undefined): Members | undefined {
-    return pattern && group !== undefined ? this.#members.get(pattern)?.get(group) : undefined;
+    return this.#members.get(pattern)?.pods.get(groupOf(name, pattern) ?? '') ?? NO_OBJECTS;
   }
 
   /** Jobs whose name is this one, or this one up to a dash. */

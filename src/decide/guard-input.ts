@@ -1,3 +1,5 @@
+import type { Kind } from '../kube/kinds';
+import type { OtherDeletes } from './deletions';
 import type { Rule } from '../model/rule';
 import type { IsIgnoredPod } from './activity';
 import type { Reason } from '../model/decision';
@@ -11,8 +13,8 @@ export interface Objection {
   readonly until?: number;
   /** It says nothing about whether the object is alive, so it never removes a mark. */
   readonly inDoubt?: boolean;
-  /** It comes from a read that an account need not be allowed. */
-  readonly optional?: boolean;
+  /** It comes from a read of this kind, which a run need not make. */
+  readonly optional?: Kind;
   readonly problem?: Problem;
 }
 
@@ -28,10 +30,8 @@ export interface GuardInput {
   readonly lastActivity: Activity;
   /** Why its rule's `when` keeps it. */
   readonly unmet: Objection | undefined;
-  /** Whether this run deletes another object. If so, that delete becomes a prerequisite of this decision. */
-  readonly dependOnDeletionOf: (other: ObjectFacts) => boolean;
-  /** The same for a list. It gives the first that this run does not delete. */
-  readonly dependOnDeletionOfAll: (others: readonly ObjectFacts[]) => ObjectFacts | undefined;
+  /** Which other objects this run deletes. */
+  readonly deleted: Pick<OtherDeletes, 'has' | 'firstRemainingOf'>;
   readonly isIgnoredPod: IsIgnoredPod;
 }
 

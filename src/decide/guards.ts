@@ -12,7 +12,7 @@ import { isData } from '../model/resources';
 import { inUse, namedBy } from './users';
 
 /** How long the object must have been idle, and what asks for that. */
-export function requiredIdle({ object, rule, action, relations }: GuardInput): {
+function requiredIdle({ object, rule, action, relations }: GuardInput): {
   seconds: number;
   source: string;
 } {
@@ -37,20 +37,18 @@ function unfinished({ deleteReason }: GuardInput): string | undefined {
   return deleteReason ? undefined : 'it has neither completed nor failed';
 }
 
-function jobKept({ object, rule, relations, dependOnDeletionOfAll }: GuardInput): string | undefined {
+function jobKept({ object, rule, relations, deleted }: GuardInput): string | undefined {
   const remaining = isData(object)
-    ? dependOnDeletionOfAll(relations.groups.jobsOf(object, rule.group))
+    ? deleted.firstRemainingOf(relations.groups.jobsOf(object, rule.group))
     : undefined;
   return remaining && `it stays with ${labelOf(remaining)}`;
 }
 
-function ownerAlive({ object, rule, relations, dependOnDeletionOf }: GuardInput): string | undefined {
+function ownerAlive({ object, rule, relations, deleted }: GuardInput): string | undefined {
   const alive = object.owners.filter((owner) => {
     const found = relations.stateOf(owner);
     return (
-      found?.state === 'alive' &&
-      !(found.object && dependOnDeletionOf(found.object)) &&
-      !isAllowedOwner(owner, rule)
+      found?.state === 'alive' && !(found.object && deleted.has(found.object)) && !isAllowedOwner(owner, rule)
     );
   });
   return alive.length > 0 ? `owned by ${someOf(alive.map(labelOf))}` : undefined;
@@ -70,12 +68,12 @@ function ownerUnknown({ object, rule, relations }: GuardInput): Objection | unde
   return undefined;
 }
 
-function holdsData({ object, rule, relations, dependOnDeletionOf }: GuardInput): string | undefined {
+function holdsData({ object, rule, relations, deleted }: GuardInput): string | undefined {
   if (!object.bound || rule.deleteBoundClaims) return undefined;
   // If one of a large group's first Jobs stays, `job-kept` holds anyway.
   const grouped = relations.groups.jobsOf(object, rule.group).slice(0, LONG_LIST);
   const jobs = [...relations.ownersOf(object).filter(({ job }) => job), ...grouped];
-  return jobs.some(dependOnDeletionOf)
+  return jobs.some((job) => deleted.has(job))
     ? undefined
     : 'it is bound, and no Job that this run deletes accounts for it';
 }

@@ -1,62 +1,72 @@
-import { formatCount } from '../util/phrases';
-import {
-  type Decision,
-  isStep,
-  keptFor,
-  perList,
-  type Plan,
-  type Reasons,
-  type ReviewedPlan,
-} from '../model/decision';
+import { type Decision, isStep, keptFor, perList, type Reasons, type ReviewedPlan } from '../model/decision';
 import type { ObjectFacts } from '../model/snapshot';
+import { formatCount } from '../util/phrases';
+import { withCascades } from './cascade';
+import type { Relations } from './relations';
 
-/** Keeps the steps that fail a test, and those that depend on them. */
-function keepUnless(plan: Plan, isAllowed: (step: Decision) => boolean, reasons: Reasons): Plan {
+/** The decisions of one namespace, in their order, while they can still change. */
+export interface Draft {
+  readonly relations: Relations;
+  readonly decisions: readonly Decision[];
+  readonly error?: string;
+}
+
+export interface Cap {
+  readonly maxDeletes: number;
+  /** A delete that the account may not make must not use up the cap. */
+  readonly isSpentIn: (namespace: string) => boolean;
+}
+
+/** Keeps the objects of the steps that fail a test, and of those that depend on them. */
+function keepUnless(draft: Draft, isAllowed: (step: Decision) => boolean, reasons: Reasons): Draft {
   const kept = new Set<ObjectFacts>();
   const dependsOnKept = perList((after) => after.some((each) => kept.has(each)));
-  const decisions = plan.decisions.map((decision) => {
+  const decisions = draft.decisions.map((decision) => {
     if (!isStep(decision) || (isAllowed(decision) && !dependsOnKept(decision.after))) return decision;
     kept.add(decision.object);
     return keptFor(decision, reasons);
   });
-  return { ...plan, decisions };
+  return { ...draft, decisions: withCascades(decisions, draft.relations) };
 }
 
 /** Leaves only the steps that the reviewed plan has too, with all but the pods of what they take along. */
-export function withinReviewed(plan: Plan, reviewed: ReviewedPlan): Plan {
-  const isReviewed = ({ object, action, takesAlong }: Decision): boolean => {
+export function withinReviewed(draft: Draft, reviewed: ReviewedPlan): Draft {
+  const isReviewed = ({ object, action, takesAlong = [] }: Decision): boolean => {
+    // An unmark only saves an object.
+    if (action === 'unmark') return true;
     const entry = reviewed.get(object.uid);
-    const listed = takesAlong && new Set(entry?.takesAlong);
+    const listed = new Set(entry?.takesAlong);
     return (
-      entry?.action === action &&
-      (takesAlong ?? []).every(({ pod, uid }) => pod !== undefined || listed?.has(uid))
+      entry?.action === action && takesAlong.every(({ pod, uid }) => pod !== undefined || listed.has(uid))
     );
   };
   const message =
     'the reviewed plan does not have this step, all that it would take along, or a delete that must come first';
-  return keepUnless(plan, isReviewed, [{ code: 'not-in-plan', message }]);
+  return keepUnless(draft, isReviewed, [{ code: 'not-in-plan', message }]);
+}
+
+/** A prerequisite stands just before what needs it, and ranks as high. */
+function rankedDeletes({ decisions }: Draft): { step: Decision; rank: number }[] {
+  const ranked = [];
+  let rank = -Infinity;
+  for (const step of decisions.filter(({ action }) => action === 'delete').reverse()) {
+    rank = Math.max(rank, step.idleSeconds);
+    ranked.push({ step, rank });
+  }
+  return ranked.reverse();
 }
 
 /** Leaves at most so many deletes: the longest idle of all namespaces, each with its prerequisites. */
-export function withCap(plans: readonly Plan[], maxDeletes: number): Plan[] {
-  const deletes = plans.flatMap(({ decisions }) => {
-    // A prerequisite stands just before what needs it, and ranks as high.
-    let rank = -Infinity;
-    return decisions
-      .filter(({ action }) => action === 'delete')
-      .reverse()
-      .map((step) => ({ step, rank: (rank = Math.max(rank, step.idleSeconds)) }))
-      .reverse();
-  });
-  const within = new Set(
-    deletes
-      .sort((a, b) => b.rank - a.rank)
-      .slice(0, maxDeletes)
-      .map(({ step }) => step),
-  );
+export function withinCap(drafts: readonly Draft[], { maxDeletes, isSpentIn }: Cap): Draft[] {
+  const isCapped = ({ relations }: Draft): boolean => isSpentIn(relations.snapshot.namespace);
+  const ranked = drafts
+    .filter(isCapped)
+    .flatMap(rankedDeletes)
+    .sort((a, b) => b.rank - a.rank);
+  const within = new Set(ranked.slice(0, maxDeletes).map(({ step }) => step));
+  const isAllowed = (step: Decision): boolean => step.action !== 'delete' || within.has(step);
   const message = `the cap of ${formatCount(maxDeletes)} leaves it for the next run`;
-  const reasons: Reasons = [{ code: 'limit-reached', message }];
-  return plans.map((plan) =>
-    keepUnless(plan, (step) => step.action !== 'delete' || within.has(step), reasons),
+  return drafts.map((draft) =>
+    isCapped(draft) ? keepUnless(draft, isAllowed, [{ code: 'limit-reached', message }]) : draft,
   );
 }

@@ -1,12 +1,13 @@
 import { JOB, POD } from '../kube/kinds';
 import { labelOf } from '../util/phrases';
 import { lastActivityOf } from './activity';
+import { Cascade } from './cascade';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf, ttlOf } from './protection';
 import { hasOneOwner, type Relations } from './relations';
 import { resourceOf } from '../model/resources';
 import { isActivePod, type ObjectFacts } from '../model/snapshot';
-import { isOptionalRead, mentionOf, stillNeeds } from './users';
+import { mentionOf, optionalKindOf, stillNeeds } from './users';
 
 type Ownership = readonly [owner: ObjectFacts, dependent: ObjectFacts];
 
@@ -15,7 +16,7 @@ function isBusyJob({ job }: ObjectFacts): boolean {
 }
 
 /** For each owner, however far up, the nearest dependent that `whyKept` might keep. It spares most walks down. */
-export function findOwnersOfKept(relations: Relations): Map<ObjectFacts, Ownership> {
+function findOwnersOfKept(relations: Relations): Map<ObjectFacts, Ownership> {
   const { marks, search } = relations.snapshot;
   const mayBeKept = (object: ObjectFacts): boolean =>
     isActivePod(object) ||
@@ -36,58 +37,81 @@ export function findOwnersOfKept(relations: Relations): Map<ObjectFacts, Ownersh
   return found;
 }
 
-/** The message goes on from "which". */
-function whyKept(
-  [owner, dependent]: Ownership,
-  input: GuardInput,
-  cascade: () => Set<ObjectFacts>,
-): Objection | undefined {
-  const { object, rule, now, relations, dependOnDeletionOf, isIgnoredPod } = input;
+/** In these three, the message goes on from "which". */
+function whyUnfinished([owner, dependent]: Ownership, input: GuardInput): Objection | undefined {
+  const { object, deleted, isIgnoredPod } = input;
   // For a Job's own pods, `active-pod` says it already.
   const saidAlready = owner === object && object.kind.id === JOB.id;
   if (isActivePod(dependent) && !isIgnoredPod(dependent) && !saidAlready) return { message: 'is active' };
-  if (isBusyJob(dependent) && !dependOnDeletionOf(dependent)) return { message: 'has not finished' };
+  return isBusyJob(dependent) && !deleted.has(dependent) ? { message: 'has not finished' } : undefined;
+}
+
+function whyProtected([owner, dependent]: Ownership, input: GuardInput): Objection | undefined {
+  const { rule, now, relations, isIgnoredPod } = input;
   // The marks of the namespace hold for the owner too, and `protected` says so.
   const protection = dependent.marks && protectionOf(dependent, [], relations);
   if (protection) return { ...protection, message: 'is protected' };
-  const ttl = ttlOf(dependent, dependent.rules, relations);
-  const until = ttl && lastActivityOf(dependent, relations, isIgnoredPod).at + ttl.seconds;
-  if (until !== undefined && until >= now) return { message: 'is within its sweeper/ttl', until };
+  const ttl = ttlOf(dependent, relations.rulesOf(dependent), relations);
+  const until = ttl ? lastActivityOf(dependent, relations, isIgnoredPod).at + ttl.seconds : -Infinity;
+  if (until >= now) return { message: 'is within its sweeper/ttl', until };
   if (relations.recent.has(dependent)) return { message: 'is among the newest of its series' };
-  if (dependent.bound && !rule.deleteBoundClaims && owner.kind.id !== JOB.id && owner.kind.id !== POD.id)
-    return { message: 'is bound' };
+  const mayLoseClaim = rule.deleteBoundClaims || owner.kind.id === JOB.id || owner.kind.id === POD.id;
+  return dependent.bound && !mayLoseClaim ? { message: 'is bound' } : undefined;
+}
+
+function whyNeeded(
+  dependent: ObjectFacts,
+  input: GuardInput,
+  isDeletedToo: (user: ObjectFacts) => boolean,
+): Objection | undefined {
+  const { rule, relations } = input;
   const user = relations
     .usersOf(dependent)
-    .find((each) => (each.pod !== undefined || !cascade().has(each)) && stillNeeds(each, input));
-  if (user) return { message: `${labelOf(user)} uses`, optional: isOptionalRead(user, rule) };
+    .find((each) => (each.pod !== undefined || !isDeletedToo(each)) && stillNeeds(each, input));
+  if (user) return { message: `${labelOf(user)} uses`, optional: optionalKindOf(user, relations) };
   // What keeps it under its own rule keeps it here too.
-  const mentions = [...new Set([rule, ...dependent.rules])].flatMap(
+  const mentions = [...new Set([rule, ...relations.rulesOf(dependent)])].flatMap(
     (each) => mentionOf(dependent, { ...input, rule: each }) ?? [],
   );
   const mention = mentions.find(({ inDoubt }) => !inDoubt) ?? mentions[0];
   return mention && { ...mention, message: `must stay (${mention.message})` };
 }
 
+/** Everything below the object counts, whatever other owners it has, since those may be deleted at any time. */
+function* ownershipsBelow(
+  object: ObjectFacts,
+  nearest: Ownership,
+  relations: Relations,
+): Generator<Ownership> {
+  const ownersOfKept = relations.derived(findOwnersOfKept);
+  yield nearest;
+  for (const owner of relations.withDescendants(object, (each) => ownersOfKept.has(each)))
+    for (const dependent of relations.dependentsOf(owner)) yield [owner, dependent];
+}
+
 /** The first thing that must stay and that the garbage collector would delete with the object. */
 export function ownsKept(input: GuardInput): Objection | undefined {
-  const { object, rule, relations } = input;
-  const ownersOfKept = relations.derived(findOwnersOfKept);
-  const nearest = ownersOfKept.get(object);
+  const { object, relations } = input;
+  const nearest = relations.derived(findOwnersOfKept).get(object);
   if (!nearest) return undefined;
-  let deletedWithIt: Set<ObjectFacts> | undefined;
-  const cascade = (): Set<ObjectFacts> => (deletedWithIt ??= relations.withDescendants(object, hasOneOwner));
-  function* ownerships(first: Ownership): Generator<Ownership> {
-    yield first;
-    for (const owner of relations.withDescendants(object, (each) => ownersOfKept.has(each)))
-      for (const dependent of relations.dependentsOf(owner)) yield [owner, dependent];
-  }
+  let collected: Set<ObjectFacts> | undefined;
+  const isDeletedToo = (user: ObjectFacts): boolean => {
+    const soleDependentsOf = (owner: ObjectFacts): ObjectFacts[] =>
+      relations.dependentsOf(owner).filter(hasOneOwner);
+    collected ??= new Set([object, ...new Cascade(soleDependentsOf).delete(object)]);
+    return collected.has(user);
+  };
   let doubt: Objection | undefined;
-  for (const ownership of ownerships(nearest)) {
+  for (const ownership of ownershipsBelow(object, nearest, relations)) {
     const [, dependent] = ownership;
-    const why = dependent === object ? undefined : whyKept(ownership, input, cascade);
+    if (dependent === object) continue;
+    const why =
+      whyUnfinished(ownership, input) ??
+      whyProtected(ownership, input) ??
+      whyNeeded(dependent, input, isDeletedToo);
     if (!why) continue;
     const message = `deleting it would take along ${labelOf(dependent)}, which ${why.message}`;
-    const objection = { ...why, message, optional: why.optional === true || isOptionalRead(dependent, rule) };
+    const objection = { ...why, message, optional: why.optional ?? optionalKindOf(dependent, relations) };
     if (!why.inDoubt) return objection;
     doubt ??= objection;
   }

@@ -1,104 +1,43 @@
 import { isCustom } from '../kube/kinds';
-import { type Decision, isStep, perList, type Plan, type Reasons } from '../model/decision';
-import { Deletions } from './deletions';
-import { evaluate } from './evaluate';
-import { mayUnmark, withGrace } from './grace';
-import { prepare, type Reader } from './prepare';
-import type { Relations } from './relations';
+import { type Decision, isStep, type Plan, type ReasonCode, type ReviewedPlan } from '../model/decision';
 import { resourceOf } from '../model/resources';
-import { isActivePod, type ObjectFacts, type Owner, type Snapshot } from '../model/snapshot';
-import { otherOwnersToLookUp, withCascades } from './takes-along';
+import type { Selection } from '../model/select';
+import { isActivePod, type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/snapshot';
+import { matchEach, SlowMatch } from '../util/match-each';
+import { labelOf } from '../util/phrases';
+import { otherOwnersToLookUp, withCascades } from './cascade';
+import { evaluateAll } from './evaluate-all';
+import { mayUnmark, withGrace } from './grace';
+import { type Cap, type Draft, withinCap, withinReviewed } from './limits';
+import { inOrder } from './order';
+import { findRecent } from './recent';
+import { Relations } from './relations';
 
-/** An unmark saves an object, so it comes first. A report changes nothing, so it comes last. */
-const ORDER: Record<Decision['action'], number> = {
-  unmark: 0,
-  delete: 1,
-  mark: 2,
-  nudge: 3,
-  report: 4,
-  keep: 5,
-};
-
-/** Makes decisions share equal reasons, and the members of a group their prerequisites, since there may be 70,000. */
-function sharing(): (decision: Decision) => Decision {
-  const known = new Map<string, Reasons>();
-  let last: Decision['after'] = [];
-  return (decision) => {
-    const { after } = decision;
-    const key = decision.reasons.map(({ code, message }) => code + message).join();
-    const reasons = known.get(key) ?? decision.reasons;
-    known.set(key, reasons);
-    if (after !== last && (after.length !== last.length || after.some((each, index) => each !== last[index])))
-      last = after;
-    return Object.assign(decision, { reasons, after: last });
+export interface PlanOptions {
+  /** The time that the marks of this run carry. Without it, that of the snapshot. */
+  readonly markTime?: number;
+  /** From `--only`. */
+  readonly reviewed?: ReviewedPlan;
+  readonly cap?: Cap;
+  /** For the check before a write. Such a plan does not search, and does not unmark. */
+  readonly again?: {
+    /** Every other object stays. */
+    readonly isJudged: (object: ObjectFacts) => boolean;
+    readonly deleted: ReadonlyMap<ObjectFacts, ReasonCode>;
   };
-}
-
-/**
- * It starts from "nothing is deleted", and evaluates an object again whenever one that kept it is found to be
- * deleted. So every delete depends on earlier ones only, and objects that keep each other in a circle all stay.
- */
-async function evaluateAll(
-  relations: Relations,
-  { forEach }: Reader,
-  ignoreDoubts = false,
-): Promise<{ decisions: Decision[]; owners: Owner[] }> {
-  const decisions = new Map<ObjectFacts, Decision>();
-  const waitingFor = new Map<ObjectFacts, ObjectFacts[]>();
-  const queue = relations.objects.filter(({ rules }) => rules.length > 0);
-  const queuedAgain = new Set<ObjectFacts>();
-  const owners: Owner[] = [];
-  const share = sharing();
-  let current: ObjectFacts;
-  const deletions = new Deletions((other) => {
-    const decision = decisions.get(other);
-    if (decision?.action === 'delete') return decision.reasons[0].code;
-    if (other.rules.length > 0 && !waitingFor.get(other)?.push(current)) waitingFor.set(other, [current]);
-    return undefined;
-  });
-  const context = { relations, deletions, ignoreDoubts };
-
-  await forEach(queue, (object) => {
-    queuedAgain.delete((current = object));
-    if ((decisions.get(object)?.action ?? 'keep') !== 'keep') return;
-    const evaluation = evaluate(object, context);
-    if (evaluation.status === 'not-selected') return;
-    // Going on with the assumption finds the owners of a whole chain in one round.
-    if (evaluation.status === 'needs-owners') for (const owner of evaluation.owners) owners.push(owner);
-    const decision = share(evaluation.status === 'decided' ? evaluation.decision : evaluation.assumed);
-    decisions.set(object, decision);
-    for (const waiting of decision.action === 'delete' ? (waitingFor.get(object) ?? []) : []) {
-      if (!queuedAgain.has(waiting)) queue.push(waiting);
-      queuedAgain.add(waiting);
-    }
-  });
-  return { decisions: [...decisions.values()], owners };
-}
-
-/** Looks up the owners that could change a decision, and no others. */
-async function decideAll(relations: Relations, reader: Reader): Promise<Decision[]> {
-  for (;;) {
-    const round = await evaluateAll(relations, reader);
-    if (round.owners.length === 0) {
-      await reader.lookUpOwners(otherOwnersToLookUp(round.decisions, relations), relations.snapshot);
-      return withCascades(round.decisions, relations);
-    }
-    round.decisions = [];
-    await reader.lookUpOwners(round.owners, relations.snapshot);
-  }
 }
 
 const isReferable = ({ kind }: ObjectFacts): boolean => resourceOf(kind).referable === true;
 
 /** Whether a name in a string somewhere could change this decision. */
-export function needsSearch({ object, rule, action, takesAlong = [] }: Decision): boolean {
+function needsSearch({ object, rule, action, takesAlong = [] }: Decision): boolean {
   return (
     action !== 'keep' && rule.references !== 'jobs' && (isReferable(object) || takesAlong.some(isReferable))
   );
 }
 
 /** Only the search can tell whether a delete would reach an object through a custom owner that was not read. */
-function mayCascadeUnseen(decisions: readonly Decision[], relations: Relations): boolean {
+function mayCascadeUnseen({ decisions, relations }: Draft): boolean {
   const hasUnreadOwner = (object: ObjectFacts): boolean =>
     (isReferable(object) || isActivePod(object)) &&
     object.owners.some((owner) => isCustom(owner.kind) && relations.stateOf(owner)?.state !== 'gone') &&
@@ -109,56 +48,122 @@ function mayCascadeUnseen(decisions: readonly Decision[], relations: Relations):
   );
 }
 
-/** By action, and longest idle first, but each step after its prerequisites. */
-function inOrder(decisions: readonly Decision[]): Decision[] {
-  const steps = decisions.filter(isStep);
-  const required = new Set([...new Set(steps.map(({ after }) => after))].flat());
-  const stepOf = new Map(
-    steps.filter(({ object }) => required.has(object)).map((step) => [step.object, step]),
-  );
-  const ordered = new Set<Decision>();
-  // Each list is emptied as its steps are put on the stack.
-  const unvisited = perList((after) => after.flatMap((object) => stepOf.get(object) ?? []));
-  const stack = steps.sort((a, b) => b.idleSeconds - a.idleSeconds).reverse();
-  // Not recursive, since a chain of owners may be thousands long.
-  for (let next = stack.at(-1); next; next = stack.at(-1)) {
-    const before = unvisited(next.after)
-      .splice(0)
-      .filter((step) => !ordered.has(step));
-    for (const step of before.sort((a, b) => a.idleSeconds - b.idleSeconds)) stack.push(step);
-    if (before.length > 0) continue;
-    ordered.add(next);
-    stack.pop();
+function* findGroups(relations: Relations): Planning<void> {
+  const patterns = new Set<RegExp>();
+  for (const object of relations.objects)
+    for (const { group } of relations.rulesOf(object)) if (group) patterns.add(group);
+  // Each name that a guard may try a pattern on is tried here first, under a time limit.
+  const mayBeAsked = (object: ObjectFacts): boolean =>
+    object.job !== undefined || isActivePod(object) || relations.rulesOf(object).length > 0;
+  for (const pattern of patterns) {
+    for (const batch of matchEach(pattern, relations.objects.filter(mayBeAsked))) {
+      for (const { item, match } of batch) relations.groups.add(item, pattern, match);
+      yield PAUSE;
+    }
   }
-  return [...ordered, ...decisions.filter((each) => !isStep(each))].sort(
-    (a, b) => ORDER[a.action] - ORDER[b.action],
-  );
 }
 
-async function applyGrace(
-  decisions: Decision[],
-  relations: Relations,
-  reader: Reader,
-  markTime: number,
-): Promise<Decision[]> {
-  if (!decisions.some(({ object }) => object.rules.some(({ grace }) => grace !== undefined)))
-    return decisions;
-  // An object that stays only because something could not be read or evaluated keeps its mark.
-  const hasDoubts = decisions.some(mayUnmark) && decisions.some(({ inDoubt }) => inDoubt);
-  const withoutDoubts = hasDoubts ? (await evaluateAll(relations, reader, true)).decisions : [];
+/** Checks the objects with the guards. It asks for the owners that could change a decision, and for no others. */
+function* withGuards(snapshot: Snapshot, selection: Selection, { again }: PlanOptions): Planning<Draft> {
+  const relations = new Relations(snapshot, selection, again?.deleted);
+  yield* findGroups(relations);
+  yield* findRecent(relations);
+  const judged = relations.objects.filter(
+    (object) => relations.rulesOf(object).length > 0 && (again?.isJudged(object) ?? true),
+  );
+  for (;;) {
+    const round = yield* evaluateAll(judged, relations);
+    if (round.unreadOwners.length === 0) {
+      yield [{ snapshot, owners: otherOwnersToLookUp(round.decisions, relations) }];
+      return { relations, decisions: withCascades(round.decisions, relations) };
+    }
+    // Freed while the owners are read.
+    round.decisions = [];
+    yield [{ snapshot, owners: round.unreadOwners }];
+  }
+}
+
+/** The same, with the search if its result could matter. */
+function* withSearch(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
+  let draft: Draft | undefined = yield* withGuards(snapshot, selection, options);
+  if (snapshot.search ?? options.again) return draft;
+  if (!draft.decisions.some(needsSearch) && !mayCascadeUnseen(draft)) return draft;
+  // Freed during the search.
+  draft = undefined;
+  yield [{ snapshot, search: true }];
+  return yield* withGuards(snapshot, selection, options);
+}
+
+/** Removes the grace mark of what is alive. An object that stays only because of a doubt keeps its mark. */
+function* withUnmarks({ decisions, relations }: Draft): Planning<Decision[]> {
+  const isMarked = (decision: Decision): boolean => mayUnmark(decision, relations);
+  const hasDoubts = decisions.some(isMarked) && decisions.some(({ inDoubt }) => inDoubt);
+  const objects = hasDoubts ? decisions.map(({ object }) => object) : [];
+  const withoutDoubts = (yield* evaluateAll(objects, relations, true)).decisions;
   const mayBeDead = new Set(withoutDoubts.filter(isStep).map(({ object }) => object));
-  return withCascades(
-    withGrace(decisions, relations, markTime, (object) => !mayBeDead.has(object)),
-    relations,
+  return decisions.map((decision) =>
+    isMarked(decision) && !mayBeDead.has(decision.object) ? { ...decision, action: 'unmark' } : decision,
   );
 }
 
-/** Decides for one namespace. `markTime` is the time that the marks of this run carry. */
-export async function makePlan(snapshot: Snapshot, reader: Reader, markTime = snapshot.now): Promise<Plan> {
-  const relations = await prepare(snapshot, reader);
-  const decisions = await decideAll(relations, reader);
-  if (snapshot.search || !(decisions.some(needsSearch) || mayCascadeUnseen(decisions, relations)))
-    return { snapshot, decisions: inOrder(await applyGrace(decisions, relations, reader, markTime)) };
-  // Not awaited, so that the first decisions are freed during the search.
-  return reader.search(snapshot).then((search) => makePlan({ ...snapshot, search }, reader, markTime));
+function* planNamespace(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
+  const { markTime = snapshot.now, reviewed, again } = options;
+  const guarded = yield* withSearch(snapshot, selection, options);
+  const { relations } = guarded;
+  let { decisions } = guarded;
+  if (selection.rules.some(({ grace }) => grace !== undefined))
+    decisions = withGrace(again ? decisions : yield* withUnmarks(guarded), relations, markTime);
+  const draft = { relations, decisions: inOrder(decisions) };
+  return reviewed ? withinReviewed(draft, reviewed) : draft;
+}
+
+/** A `group` pattern that does not end stops only its own namespace. */
+function* orLeftAlone(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
+  try {
+    return yield* planNamespace(snapshot, selection, options);
+  } catch (error) {
+    if (!(error instanceof SlowMatch)) throw error;
+    const cause = `the rules' \`group\` takes too long on ${labelOf(error.item as ObjectFacts)}`;
+    return {
+      relations: new Relations({ ...snapshot, objects: [] }, selection),
+      decisions: [],
+      error: `${cause}, so the namespace ${snapshot.namespace} is left alone: avoid a repeat inside a repeat, or delete the object`,
+    };
+  }
+}
+
+/** Takes each planning as far as its next read, so that the caller can make the reads of all at the same time. */
+function* together<T>(plannings: readonly Planning<T>[]): Planning<T[]> {
+  const results: T[] = [];
+  const unfinished = new Map(plannings.entries());
+  while (unfinished.size > 0) {
+    const needs = [];
+    for (const [index, planning] of unfinished) {
+      let next = planning.next();
+      for (; next.value === PAUSE; next = planning.next()) yield PAUSE;
+      if (next.done) {
+        results[index] = next.value;
+        unfinished.delete(index);
+      } else needs.push(...next.value);
+    }
+    yield needs;
+  }
+  return results;
+}
+
+/**
+ * The one decision: for `run`, for the check before a write, for `explain`, `--from` and `scan`. It gives a plan for
+ * each snapshot. Only the cap joins them, so a caller without a cap can plan each namespace by itself.
+ */
+export function* plan(
+  snapshots: readonly Snapshot[],
+  selection: Selection,
+  options: PlanOptions = {},
+): Planning<Plan[]> {
+  const drafts = yield* together(snapshots.map((snapshot) => orLeftAlone(snapshot, selection, options)));
+  return (options.cap ? withinCap(drafts, options.cap) : drafts).map(({ relations, decisions, error }) => ({
+    snapshot: relations.snapshot,
+    decisions,
+    error,
+  }));
 }

@@ -1,5 +1,7 @@
 import { CLAIM, isSameKind } from '../kube/kinds';
-import { NO_OBJECTS as NONE } from '../model/decision';
+import { NO_OBJECTS as NONE, type ReasonCode } from '../model/decision';
+import type { Rule } from '../model/rule';
+import type { Selection } from '../model/select';
 import { Groups } from './groups';
 import { isData, resourceOf } from '../model/resources';
 import { indexBy } from '../util/index-by';
@@ -14,9 +16,14 @@ import {
 } from '../model/snapshot';
 
 /** Jobs come first and what serves them last, so that few objects are evaluated twice. */
+function rankOf(object: ObjectFacts): number {
+  if (object.job) return 0;
+  return isData(object) ? 2 : 1;
+}
+
+const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
 function inEvaluationOrder(a: ObjectFacts, b: ObjectFacts): number {
-  const rankOf = (object: ObjectFacts): number => (object.job ? 0 : isData(object) ? 2 : 1);
-  const compare = (x: string, y: string): number => Number(x > y) - Number(x < y);
   return (
     rankOf(a) - rankOf(b) ||
     compare(a.kind.name, b.kind.name) ||
@@ -39,11 +46,16 @@ export class Relations {
   readonly #podsByJobName: Map<string, ObjectFacts[]>;
   readonly #mentioners: Map<string, ObjectFacts[]>;
   readonly #derived = new Map<unknown, unknown>();
-  /** These two run the user's expressions, so `prepare` fills them in. */
+  /** These two run the user's expressions, so `plan` fills them in, with pauses. */
   readonly groups: Groups;
   readonly recent = new Set<ObjectFacts>();
 
-  constructor(readonly snapshot: Snapshot) {
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly selection: Selection,
+    /** The objects that the run has deleted already, and why. */
+    readonly deleted: ReadonlyMap<ObjectFacts, ReasonCode> = new Map(),
+  ) {
     this.objects = snapshot.objects.toSorted(inEvaluationOrder);
     const others = [...(snapshot.external ?? []), ...(snapshot.search?.objects ?? [])].sort(
       inEvaluationOrder,
@@ -55,6 +67,10 @@ export class Relations {
     this.#mentioners = indexBy(all, ({ mentions }) => mentions?.map(({ word }) => word));
     this.#podsByJobName = indexBy(all, ({ pod }) => (pod?.jobName ? [pod.jobName] : undefined));
     this.groups = new Groups(this.objects);
+  }
+
+  rulesOf(object: ObjectFacts): readonly Rule[] {
+    return this.selection.rulesOf(object);
   }
 
   /** Every object that has an owner, with those of the search. Some come more than once. */
@@ -106,6 +122,11 @@ export class Relations {
     if (object && !object.searched) return { state: 'alive', object, body: object.body, marks: object.marks };
     if (this.snapshot.listed.some((kind) => isSameKind(kind, owner.kind))) return { state: 'gone' };
     return this.snapshot.owners.get(ownerKey(owner));
+  }
+
+  /** Its owners that have not been looked up. */
+  unreadOwnersOf({ owners }: ObjectFacts): Owner[] {
+    return owners.filter((owner) => !this.stateOf(owner));
   }
 
   /** What `derive` gives for these relations, worked out once. */

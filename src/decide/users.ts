@@ -1,59 +1,61 @@
-import { allowsNamedBy, type Rule } from '../model/rule';
-import { includesKind } from '../kube/kinds';
+import { includesKind, type Kind } from '../kube/kinds';
+import { readPermissions } from '../model/permissions';
+import { resourceOf } from '../model/resources';
+import { allowsNamedBy } from '../model/rule';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import { labelOf, someOf } from '../util/phrases';
+import { Cascade } from './cascade';
 import { claimsOf } from './claims';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf } from './protection';
-import { hasOneOwner } from './relations';
-import { resourceOf } from '../model/resources';
-import { isActivePod, type ObjectFacts } from '../model/snapshot';
+import { hasOneOwner, type Relations } from './relations';
 
 /** A chain of owners is followed this far. What lies below counts as staying. */
 const MAX_OWNER_DEPTH = 16;
 
-/** Whether an object was read only because the account happens to be allowed to. */
-export function isOptionalRead({ kind, searched }: ObjectFacts, rule: Rule): boolean {
-  return searched ?? (resourceOf(kind).optional === true && !includesKind(rule.kinds, kind));
+const requiredKinds = ({ selection }: Relations): Kind[] =>
+  readPermissions(selection.rules).flatMap(({ kind, optional }) => (optional ? [] : kind));
+
+/** The kind of an object that a run with these rules need not read. */
+export function optionalKindOf({ kind, searched }: ObjectFacts, relations: Relations): Kind | undefined {
+  return searched || !includesKind(relations.derived(requiredKinds), kind) ? kind : undefined;
 }
 
 /** Whether a user of an object will still need it after this run. */
-export function stillNeeds(
-  user: ObjectFacts,
-  { relations, dependOnDeletionOf, isIgnoredPod }: GuardInput,
-): boolean {
-  if (!user.pod) return !user.job || !dependOnDeletionOf(user);
+export function stillNeeds(user: ObjectFacts, { relations, deleted, isIgnoredPod }: GuardInput): boolean {
+  if (!user.pod) return !user.job || !deleted.has(user);
   if (isActivePod(user)) return !isIgnoredPod(user);
-  return relations.recent.has(user) || protectionOf(user, user.rules, relations) !== undefined;
+  return relations.recent.has(user) || protectionOf(user, relations.rulesOf(user), relations) !== undefined;
 }
 
 export function inUse(input: GuardInput): Objection | undefined {
-  const users = input.relations
-    .usersOf(input.object)
-    .filter((user) => user !== input.object && stillNeeds(user, input));
+  const { object, relations } = input;
+  const users = relations.usersOf(object).filter((user) => user !== object && stillNeeds(user, input));
   if (users.length === 0) return undefined;
-  const optional = users.every((user) => isOptionalRead(user, input.rule));
-  return { message: `used by ${someOf(users.map(labelOf))}`, optional };
+  const kinds = users.map((user) => optionalKindOf(user, relations));
+  return {
+    message: `used by ${someOf(users.map(labelOf))}`,
+    optional: kinds.every(Boolean) ? kinds[0] : undefined,
+  };
 }
 
 /** Whether the object that mentions `subject` is neither owned by it, nor deleted by this run or with an owner. */
 function remains(mentioner: ObjectFacts, subject: ObjectFacts, input: GuardInput): boolean {
-  const { object, relations, dependOnDeletionOf } = input;
+  const { object, relations, deleted } = input;
   if (mentioner.pod) return mentioner !== object && stillNeeds(mentioner, input);
-  const isDeleted = (each: ObjectFacts): boolean => each === object || dependOnDeletionOf(each);
+  const isDeleted = (each: ObjectFacts): boolean => each === object || deleted.has(each);
   if (mentioner === subject || isDeleted(mentioner)) return false;
-  for (let [dependent, depth] = [mentioner, 0]; depth < MAX_OWNER_DEPTH; depth++) {
-    const owners = relations.ownersOf(dependent);
+  const chain: ObjectFacts[] = [];
+  for (let top: ObjectFacts | undefined = mentioner; top && chain.length < MAX_OWNER_DEPTH;) {
+    const owners = relations.ownersOf(top);
     if (owners.includes(subject)) return false;
-    const [first] = owners;
-    if (
-      !first ||
-      owners.length < dependent.owners.length ||
-      owners.some((each) => each.propagation === 'Orphan')
-    )
-      break;
-    if (owners.every(isDeleted)) return false;
-    if (!hasOneOwner(dependent)) break;
-    dependent = first;
+    chain.push(top);
+    const deletedOwners = owners.filter(isDeleted);
+    if (deletedOwners.length > 0) {
+      const cascade = Cascade.among(chain);
+      return !deletedOwners.some((owner) => cascade.delete(owner).includes(mentioner));
+    }
+    top = hasOneOwner(top) ? owners.find(({ propagation }) => propagation !== 'Orphan') : undefined;
   }
   return true;
 }
@@ -84,7 +86,7 @@ export function mentionOf(subject: ObjectFacts, input: GuardInput): Objection | 
     const path = found.mentions?.find(({ word }) => word === subject.name)?.path ?? '';
     return {
       message: `${labelOf(found)}${where} names it at ${path}`,
-      optional: isOptionalRead(found, rule),
+      optional: optionalKindOf(found, relations),
     };
   }
   const gaps = gapsFor(subject, input);
@@ -98,7 +100,7 @@ export function namedBy(input: GuardInput): Objection | undefined {
   if (!object.job) return mentionOf(object, input);
   // Without its Job, the claim would stay for ever as `holds-data`.
   const [claim] = relations.snapshot.search?.gaps.length ? claimsOf(object, relations) : [];
-  const gaps = claim && gapsFor(claim, { ...input, rule: claim.rules[0] ?? input.rule });
+  const gaps = claim && gapsFor(claim, { ...input, rule: relations.rulesOf(claim)[0] ?? input.rule });
   return claim && gaps
     ? { message: `not searched, and may name its ${labelOf(claim)}: ${gaps}`, inDoubt: true }
     : undefined;

@@ -1,3 +1,4 @@
+import type { Kind } from '../kube/kinds';
 import type { Action, Rule } from './rule';
 import type { ObjectFacts, Problem, Snapshot } from './snapshot';
 
@@ -56,18 +57,18 @@ export interface Decision {
   /** What the garbage collector deletes with it, owners before their dependents. */
   readonly takesAlong?: readonly ObjectFacts[];
   /** When what keeps it ends, if nothing touches it. */
-  readonly due?: { at: number; in: number };
+  due?: { at: number; in: number };
   /** Terminating for longer than its rule's `minAge`. */
-  readonly stuck?: boolean;
+  stuck?: boolean;
   /** Which expression of its rule could not be evaluated, and why. */
-  readonly failure?: { key: 'when' | 'abandoned'; why: string };
-  readonly problems?: readonly Problem[];
+  failure?: { key: 'when' | 'abandoned'; why: string };
+  problems?: readonly Problem[];
   /** One of its reasons says nothing about whether it is alive. */
-  readonly inDoubt?: true;
-  /** Only a read that an account need not be allowed keeps it. */
-  readonly keptByOptionalRead?: true;
-  /** Of an object that waits for a grace period: why it will be deleted. */
-  readonly deleteCode?: ReasonCode;
+  inDoubt?: true;
+  /** Only a read of this kind keeps it, and a run need not make that read. */
+  keptByOptionalRead?: Kind;
+  /** Of an object that waits for a grace period: the objects that must be deleted first, when it is due. */
+  readonly waitsWith?: readonly ObjectFacts[];
 }
 
 /** A decision to do something. */
@@ -77,6 +78,8 @@ export type Step = Decision & { readonly action: Exclude<Decision['action'], 'ke
 export interface Plan {
   readonly snapshot: Snapshot;
   readonly decisions: readonly Decision[];
+  /** Why nothing could be decided. */
+  readonly error?: string;
 }
 
 /** From this length on, a list of objects is gone through once, and not once for each that depends on it. */
@@ -94,7 +97,7 @@ export function keptFor({ object, rule, idleSeconds }: Decision, reasons: Reason
 
 /** Works a result out once for each list of prerequisites, since thousands of decisions may share a long one. */
 export function perList<T>(derive: (after: Decision['after']) => T): (after: Decision['after']) => T {
-  const known = new Map<Decision['after'], T>();
+  const known = new WeakMap<Decision['after'], T>();
   return (after) => {
     if (after.length < LONG_LIST) return derive(after);
     if (!known.has(after)) known.set(after, derive(after));
@@ -103,4 +106,7 @@ export function perList<T>(derive: (after: Decision['after']) => T): (after: Dec
 }
 
 /** By UID, what a reviewed dry run planned. */
-export type ReviewedPlan = ReadonlyMap<string, { action: string; takesAlong?: readonly string[] }>;
+export type ReviewedPlan = ReadonlyMap<
+  string,
+  { action: string; rule?: string; takesAlong?: readonly string[] }
+>;

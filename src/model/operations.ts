@@ -1,5 +1,5 @@
 import { timestampOf } from '../util/phrases';
-import type { Step } from './decision';
+import type { Decision, Step } from './decision';
 
 /** Holds `<attempt> <RFC 3339 time>`. */
 export const NUDGE_ANNOTATION = 'sweeper/nudged';
@@ -55,3 +55,19 @@ export const OPERATIONS: Record<Step['action'], Operation> = {
 
 export const RESULTS = ['planned', 'done', 'gone', 'changed', 'failed', 'skipped'] as const;
 export type Result = (typeof RESULTS)[number];
+
+/** What came of a step. */
+export type Outcome =
+  | {
+      readonly result: Exclude<Result, 'planned'>;
+      readonly note?: string;
+      readonly error?: string;
+      /** A finalizer holds the deleted object. */
+      readonly held?: true;
+    }
+  /** The check before the write found that the object must stay. */
+  | { readonly result: 'kept'; readonly decision: Decision };
+
+export function skipped(note: string, error?: string): Outcome {
+  return { result: 'skipped', note, error };
+}

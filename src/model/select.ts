@@ -1,6 +1,16 @@
 import type { Requirement, Rule } from './rule';
 import { includesKind, type Kind } from '../kube/kinds';
 import type { Metadata } from '../kube/objects';
+import type { ObjectFacts } from './snapshot';
+
+export const NO_RULES: readonly Rule[] = [];
+
+/** A set of rules, and which of them select each object that was read. */
+export interface Selection {
+  readonly rules: readonly Rule[];
+  /** In the order of the rules. */
+  readonly rulesOf: (object: ObjectFacts) => readonly Rule[];
+}
 
 export function meets(labels: Record<string, unknown>, { key, operator, values }: Requirement): boolean {
   const value = Object.hasOwn(labels, key) ? String(labels[key]) : undefined;

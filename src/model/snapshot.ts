@@ -1,4 +1,3 @@
-import type { Rule } from './rule';
 import type { Kind } from '../kube/kinds';
 
 /** All times are seconds on the API server's clock. */
@@ -68,10 +67,8 @@ export interface ObjectFacts {
   readonly name: string;
   readonly uid: string;
   readonly resourceVersion: string;
-  /** The rules that select it, in their order. */
-  readonly rules: readonly Rule[];
   readonly created: number;
-  /** Its own last sign of life, its pods aside. */
+  /** Its own last activity, without that of its pods. */
   readonly activityAt: number;
   readonly activityWhat: string;
   readonly owners: readonly Owner[];
@@ -104,7 +101,8 @@ export interface ObjectFacts {
 }
 
 export type OwnerState =
-  | { state: 'alive'; object?: ObjectFacts; body?: unknown; marks?: Marks }
+  /** `object` is for an owner that the snapshot has, and `owners` for one that was looked up. */
+  | { state: 'alive'; object?: ObjectFacts; body?: unknown; marks?: Marks; owners?: readonly Owner[] }
   | { state: 'gone' }
   /** With a `problem` it was never asked for, which is harmless where only its marks were wanted. */
   | { state: 'unknown'; why: string; problem?: Problem };
@@ -126,17 +124,31 @@ export interface Snapshot {
   /** When the reading began and ended, in milliseconds on the run's clock. */
   readonly beganAt: number;
   readonly endedAt: number;
+  /** When the pods were last read, unless this is the first reading. */
+  readonly podsReadAt?: number;
   readonly objects: readonly ObjectFacts[];
   /** Kinds of which `objects` has every object, so that an owner that is not there is gone. */
   readonly listed: readonly Kind[];
+  /** Kinds that the rules would read, and that the account may not list. */
+  readonly forbidden?: readonly Kind[];
   /** Those of the Namespace. */
   readonly marks?: Marks;
   /** Objects from elsewhere that mention one of these. */
   readonly external?: readonly ObjectFacts[];
-  readonly search?: Search;
-  /** Owners of other kinds that have been looked up, by `ownerKey`. */
+  /** Added when a plan needs it. */
+  search?: Search;
+  /** Owners of other kinds, by `ownerKey`. Each is added when a plan needs it. */
   readonly owners: Map<string, OwnerState>;
 }
+
+/** A read that a plan needs before it can go on. The result goes into the snapshot. */
+export type Need = { snapshot: Snapshot; owners: readonly Owner[] } | { snapshot: Snapshot; search: true };
+
+/** Work that does no I/O. It stops between objects, and gives the reads that it needs. Its caller resumes it. */
+export type Planning<T> = Generator<readonly Need[], T, undefined>;
+
+/** Needs no read, and only lets the caller check signals, time and memory. */
+export const PAUSE: readonly Need[] = [];
 
 /** More than the UID, so that one mistaken reference cannot make an owner look gone to the others. */
 export function ownerKey({ kind, name, uid }: Owner): string {
@@ -161,3 +173,5 @@ export interface Activity {
   /** The pod that gave it, if the object itself did not. */
   pod?: ObjectFacts;
 }
+
+export const NOTHING_FOUND: Search = { objects: [], gaps: [], skipped: [] };

@@ -72,10 +72,11 @@ function factsOf(entry: Entry): [string, string][] {
   return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
 }
 
-/** The decision on each object of one name, for people. */
+/** The decision on each object of one name, for people. `takenAlong` has the UIDs of those that are deleted with an owner. */
 export function* explanationLines(
   { entries, origin }: Report,
   others: readonly JsonObject[],
+  takenAlong: ReadonlySet<string>,
   layout: Layout,
 ): Generator<string> {
   const described = [
@@ -87,13 +88,20 @@ export function* explanationLines(
     ...others.map((object) => ({
       ...object,
       fate: 'not selected',
-      facts: object.reasons.map(({ code, message }) => [code, message] as const),
+      facts: [
+        ...object.reasons.map(({ code, message }) => [code, message]),
+        ...(object.note ? [['note', object.note]] : []),
+      ],
     })),
   ];
-  for (const [index, { kind, name, namespace, fate, facts }] of described.entries()) {
+  for (const [index, { kind, name, namespace, uid, fate, facts }] of described.entries()) {
     if (index > 0) yield '';
-    yield layout.paint.bold(printable(`${kind}/${name} in ${namespace}: ${fate}`));
-    for (const [label, text] of [...(origin ? [describeOrigin(origin)] : []), ...facts])
+    yield layout.paint.bold(
+      printable(
+        `${kind}/${name} in ${namespace}: ${takenAlong.has(uid) ? 'would be deleted with its owner' : fate}`,
+      ),
+    );
+    for (const [label = '', text = ''] of [...(origin ? [describeOrigin(origin)] : []), ...facts])
       yield* labelled(`  ${label}`, text, COLUMN, layout);
   }
 }

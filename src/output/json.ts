@@ -3,6 +3,7 @@ import { type Result, RESULTS } from '../model/operations';
 import { apiVersionOf } from '../kube/kinds';
 import { LAST_TIME, timestampOf } from '../util/phrases';
 import { printable } from '../util/printable';
+import type { Problems } from '../util/problems';
 import type { JsonObject, JsonReport } from './json-schema';
 import {
   countsOf,
@@ -35,6 +36,14 @@ export function toJsonObject(entry: Entry): JsonObject {
   };
 }
 
+export function jsonProblems({
+  notices,
+  warnings,
+  errors,
+}: Problems): Record<'notices' | 'warnings' | 'errors', string[]> {
+  return { notices: [...notices], warnings: [...warnings], errors: [...errors] };
+}
+
 /** All of the JSON report but its objects. */
 export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit<JsonReport, 'objects'> {
   const { entries, problems } = report;
@@ -58,26 +67,42 @@ export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit
       results: Object.fromEntries(results) as Record<Result, number>,
       counts: countsOf(entries),
     },
-    notices: [...problems.notices],
-    warnings: [...problems.warnings],
-    errors: [...problems.errors],
+    ...jsonProblems(problems),
   };
 }
 
-/** One document with a line for each object, so that it is never in memory whole. */
-export function* jsonLines(
+const encode = (value: unknown): string => printable(JSON.stringify(value));
+
+function* listLines(key: string, list: Iterable<unknown>, end: string): Generator<string> {
+  let last: string | undefined;
+  for (const entry of list) {
+    yield last === undefined ? `  "${key}": [` : `${last},`;
+    last = `    ${encode(entry)}`;
+  }
+  yield* last === undefined ? [`  "${key}": []${end}`] : [last, `  ]${end}`];
+}
+
+/** One document, with a line for each entry of a list. A list may be a generator, so that it is never in memory whole. */
+export function* jsonLines(document: object): Generator<string> {
+  const entries = Object.entries<unknown>({ ...document }).filter(([, value]) => value !== undefined);
+  yield '{';
+  for (const [index, [key, value]] of entries.entries()) {
+    const end = index < entries.length - 1 ? ',' : '';
+    if (typeof value === 'object' && value && Symbol.iterator in value)
+      yield* listLines(key, value as Iterable<unknown>, end);
+    else yield `  "${key}": ${encode(value)}${end}`;
+  }
+  yield '}';
+}
+
+export function jsonReportLines(
   report: Report,
   exitCode: JsonReport['exitCode'],
   others: readonly JsonObject[] = [],
 ): Generator<string> {
-  const encode = (value: unknown): string => printable(JSON.stringify(value));
-  yield '{';
-  for (const [key, value] of Object.entries(jsonHead(report, exitCode)))
-    yield `  "${key}": ${encode(value)},`;
-  yield '  "objects": [';
-  let left = report.entries.length + others.length;
-  const line = (object: JsonObject): string => `    ${encode(object)}${--left > 0 ? ',' : ''}`;
-  for (const entry of report.entries) yield line(toJsonObject(entry));
-  yield* others.map(line);
-  yield* ['  ]', '}'];
+  function* objects(): Generator<JsonObject> {
+    for (const entry of report.entries) yield toJsonObject(entry);
+    yield* others;
+  }
+  return jsonLines({ ...jsonHead(report, exitCode), objects: objects() });
 }

@@ -39,15 +39,26 @@ export function labelled(label: string, text: string, column: number, { width, p
   );
 }
 
-/** Lines up the cells of a table. The columns from `firstNumber` on hold numbers. */
-export function columns(
-  rows: readonly { cells: string[]; colour: ChalkInstance }[],
-  firstNumber: number,
-): string[] {
+export const GAP = '  ';
+
+export function widthsOf(rows: readonly (readonly string[])[]): number[] {
   const widthOf = (column: number): number =>
-    Math.max(...rows.map(({ cells }) => printable(cells[column] ?? '').length));
-  const widths = rows[0]?.cells.map((_, column) => widthOf(column)) ?? [];
-  const pad = (cell: string, column: number): string =>
-    printable(cell)[column < firstNumber ? 'padEnd' : 'padStart'](widths[column] ?? 0);
-  return rows.map(({ cells, colour }) => colour(cells.map(pad).join('  ').trimEnd()));
+    rows.reduce((widest, cells) => Math.max(widest, printable(cells[column] ?? '').length), 0);
+  return rows[0]?.map((_, column) => widthOf(column)) ?? [];
+}
+
+/** One line of a table. The columns from `firstNumber` on hold numbers. */
+export function tableLine(
+  cells: readonly string[],
+  widths: readonly number[],
+  {
+    firstNumber = Infinity,
+    colours = [],
+  }: { firstNumber?: number; colours?: (ChalkInstance | undefined)[] } = {},
+): string {
+  const padded = cells.map(printable).map((text, column) => {
+    const space = ' '.repeat(Math.max((widths[column] ?? 0) - text.length, 0));
+    return column < firstNumber ? (colours[column]?.(text) ?? text) + space : space + text;
+  });
+  return padded.join(GAP).trimEnd();
 }

@@ -21,7 +21,8 @@ export function refusalText(answer: string, url: URL): string {
   const address = url.href.slice(url.protocol.length);
   const basicAuth = Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
   const words = wordsOf(`${address} ${unescape(address)} ${basicAuth}`);
-  const [whole, pieces] = [new Set(words.map((word) => word.toLowerCase())), words.flatMap(piecesOf)];
+  const whole = new Set(words.map((word) => word.toLowerCase()));
+  const pieces = words.flatMap(piecesOf);
   const repeatsUrl = (part: string): boolean =>
     ESCAPE.test(part) ||
     wordsOf(part).some((word) => whole.has(word)) ||

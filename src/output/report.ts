@@ -1,14 +1,12 @@
-import type { Result } from '../model/operations';
-import type { Outcome } from '../act/write';
+import { type Outcome, type Result, skipped } from '../model/operations';
 import type { Rule } from '../model/rule';
 import type { Scope } from '../config/scope';
-import { type Decision, isStep, type Plan, type Reason } from '../model/decision';
+import { type Decision, isStep, type Plan, type Reason, type ReviewedPlan } from '../model/decision';
 import { indexBy } from '../util/index-by';
 import type { ObjectFacts } from '../model/snapshot';
 import type { Origin } from '../read/source';
 import { labelOf, LAST_TIME, someOf } from '../util/phrases';
-import { Problems } from '../util/problems';
-import { addFindings } from './findings';
+import type { Problems } from '../util/problems';
 
 /** A selected object, with its last decision and what came of it. */
 export interface Entry extends Decision {
@@ -30,71 +28,64 @@ export interface Report {
   rules: readonly Rule[];
   /** How many objects were read. Undefined until some namespace has been read in full. */
   read?: number;
+  reviewed?: ReviewedPlan;
   plans: readonly Plan[];
   readonly outcomes: Map<Decision, Outcome>;
+  /** What has lost all its owners by the deletes of a real run. */
+  readonly collected: Set<ObjectFacts>;
   /** Derived from the plans and the outcomes by `conclude`. */
   entries: readonly Entry[];
   /** Where nothing was selected: how the names that were there begin, and how many of each. */
   prefixesSeen: readonly (readonly [string, number])[];
 }
 
-export function emptyReport(): Report {
-  const empty = { rules: [], plans: [], outcomes: new Map(), entries: [], prefixesSeen: [] };
-  return { dryRun: false, startedAt: Date.now() / 1000, problems: new Problems(), ...empty };
+const PLANNED = { result: 'planned', note: undefined } as const;
+const STOPPED = skipped('the run was stopped');
+
+export function emptyReport(problems: Problems, dryRun: boolean, startedAt = Date.now() / 1000): Report {
+  return {
+    dryRun,
+    startedAt,
+    problems,
+    rules: [],
+    plans: [],
+    outcomes: new Map(),
+    collected: new Set(),
+    entries: [],
+    prefixesSeen: [],
+  };
 }
 
-export function entryOf(decision: Decision, outcome: Outcome | undefined, dryRun: boolean): Entry {
-  if (outcome?.result === 'kept') return outcome.decision;
+/** Whether a step was taken, or would be. */
+export function isTaken(result: Result | undefined): boolean {
+  return result === 'planned' || result === 'done';
+}
+
+export function entryOf(decision: Decision, { outcomes, collected, dryRun }: Report): Entry {
   if (!isStep(decision)) return decision;
-  const { object, rule, action, reasons, idleSeconds, after } = decision;
-  const note = (outcome ?? dryRun) ? outcome?.note : 'the run was stopped';
-  const result = outcome?.result ?? (dryRun ? 'planned' : 'skipped');
-  const takesAlong = result === 'planned' || result === 'done' ? decision.takesAlong : undefined;
+  const outcome = dryRun ? PLANNED : (outcomes.get(decision) ?? STOPPED);
+  if (outcome.result === 'kept') return outcome.decision;
+  const { result, note } = outcome;
+  if (decision.action !== 'delete') return { ...decision, result, note };
   // Deletes have no other fields, and there may be 70,000 of them.
-  if (action !== 'delete') return { ...decision, result, note };
+  const { object, rule, action, reasons, idleSeconds, after } = decision;
+  const listed = dryRun ? decision.takesAlong : decision.takesAlong?.filter((each) => collected.has(each));
+  const takesAlong = isTaken(result) && listed?.length ? listed : undefined;
   return { object, rule, action, reasons, idleSeconds, after, takesAlong, result, note };
 }
 
-/** An object with several owners is deleted only if all of them are. */
-function withActualCascades(entries: Entry[]): Entry[] {
-  if (!entries.some(({ takesAlong }) => takesAlong)) return entries;
-  const isDeleted = ({ action, result }: Entry): boolean =>
-    action === 'delete' && (result === 'planned' || result === 'done' || result === 'gone');
-  const listed = new Set(entries.flatMap(({ takesAlong }) => takesAlong ?? []).map(({ uid }) => uid));
-  const staying = new Set(
-    entries
-      .filter((entry) => !isDeleted(entry) && !listed.has(entry.object.uid))
-      .map(({ object }) => object.uid),
-  );
-  const isTakenAlong = ({ uid, owners }: ObjectFacts): boolean => {
-    if (owners.some((owner) => staying.has(owner.uid))) staying.add(uid);
-    return !staying.has(uid);
-  };
-  return entries
-    .map((entry) =>
-      entry.takesAlong?.every(isTakenAlong) === false
-        ? { ...entry, takesAlong: entry.takesAlong.filter(isTakenAlong) }
-        : entry,
-    )
-    .map((entry) => {
-      const { uid, owners } = entry.object;
-      if (entry.action !== 'keep' || !listed.has(uid) || staying.has(uid)) return entry;
-      return {
-        ...entry,
-        isDeletedWithOwner: true,
-        note: `it is deleted with its owner ${someOf(owners.map(labelOf))}`,
-      };
-    });
+export function describeOwners({ owners }: Pick<ObjectFacts, 'owners'>): string {
+  return `it is deleted with its owner ${someOf(owners.map(labelOf))}`;
 }
 
-/** Derives the entries, and the errors and warnings that follow from them. */
-export function conclude(report: Report, isWanted?: (entry: Entry) => boolean): void {
-  const { plans, outcomes, dryRun } = report;
-  report.entries = plans.flatMap(({ decisions }) =>
-    withActualCascades(decisions.map((decision) => entryOf(decision, outcomes.get(decision), dryRun))),
+export function entriesOf({ decisions }: Plan, report: Report): Entry[] {
+  const entries = decisions.map((decision) => entryOf(decision, report));
+  const taken = new Set(entries.flatMap(({ takesAlong = [] }) => takesAlong.map(({ uid }) => uid)));
+  return entries.map((entry) =>
+    entry.action === 'keep' && taken.has(entry.object.uid)
+      ? { ...entry, isDeletedWithOwner: true, note: describeOwners(entry.object) }
+      : entry,
   );
-  addFindings(report, isWanted);
-  if (isWanted) report.entries = report.entries.filter(isWanted);
 }
 
 export interface Count {
@@ -143,7 +134,7 @@ export function takenAlongOnly(entries: readonly Entry[]): Set<ObjectFacts> {
 
 /** Marked, or waiting for an object that is. */
 export function isInGrace({ action, result, reasons }: Entry): boolean {
-  return action === 'mark' ? result === 'planned' || result === 'done' : reasons[0].code === 'in-grace';
+  return action === 'mark' ? isTaken(result) : reasons[0].code === 'in-grace';
 }
 
 /** When the first object in its grace period is due. */

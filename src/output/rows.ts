@@ -39,7 +39,8 @@ function likenessOf(entry: Entry, { takenAlong }: RowStyle): string | undefined 
 
 function* row(entry: Entry, nameWidth: number, explained: boolean, style: RowStyle): Generator<string> {
   const { paint, width } = style;
-  const [name, idle] = [nameOf(entry, style), `idle ${idleOf(entry)}`];
+  const name = nameOf(entry, style);
+  const idle = `idle ${idleOf(entry)}`;
   const fits = 2 + name.length + 2 + idle.length <= width;
   const padded = 2 + nameWidth + 2 + IDLE_COLUMN <= width ? name.padEnd(nameWidth) : name;
   yield fits ? `  ${padded}  ${paint.dim(idle)}` : `  ${name}`;

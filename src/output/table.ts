@@ -1,8 +1,8 @@
 import type { ChalkInstance } from 'chalk';
 import { countOf, formatCount } from '../util/phrases';
 import { printable } from '../util/printable';
-import { columns, labelled, type Layout, wrap } from './layout';
-import { type Count, type Entry, groupedByResult, type Report, takenAlongOnly } from './report';
+import { labelled, type Layout, tableLine, widthsOf, wrap } from './layout';
+import { type Count, type Entry, groupedByResult, isTaken, type Report, takenAlongOnly } from './report';
 import { commonExplanation, rowsOf, type RowStyle } from './rows';
 import { isListed, totalsOf } from './totals';
 import {
@@ -18,11 +18,8 @@ const LABEL_COLUMN = 12;
 
 function colourOf({ action, result }: Pick<Count, 'action' | 'result'>, paint: ChalkInstance): ChalkInstance {
   if (action === 'keep' || (action === 'unmark' && result !== 'failed')) return paint.green;
-  return result === 'failed'
-    ? paint.red
-    : result === 'planned' || result === 'done'
-      ? paint.yellow
-      : paint.cyan;
+  if (result === 'failed') return paint.red;
+  return isTaken(result) ? paint.yellow : paint.cyan;
 }
 
 function* opening({ origin, scope, rules, read, entries }: Report, layout: Layout): Generator<string> {
@@ -49,11 +46,10 @@ function* sections(entries: readonly Entry[], style: RowStyle): Generator<string
 
 function* totals(entries: readonly Entry[], { paint, takenAlong, verbose }: RowStyle): Generator<string> {
   for (const { heading, rows, firstNumber } of totalsOf(entries, takenAlong, verbose)) {
-    const coloured = rows.map(({ cells, count }) => ({
-      cells,
-      colour: count ? colourOf(count, paint) : paint,
-    }));
-    yield* ['', ...columns([{ cells: heading, colour: paint.dim }, ...coloured], firstNumber)];
+    const widths = widthsOf([heading, ...rows.map(({ cells }) => cells)]);
+    yield* ['', paint.dim(tableLine(heading, widths, { firstNumber }))];
+    for (const { cells, count } of rows)
+      yield (count ? colourOf(count, paint) : paint)(tableLine(cells, widths, { firstNumber }));
   }
 }
 

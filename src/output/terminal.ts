@@ -84,11 +84,13 @@ export class Terminal {
   /** Writes no faster than the reader reads. A reader that leaves, as `head` does, is no error. */
   async print(lines: Iterable<string>, problems: Problems): Promise<void> {
     this.end();
-    let [pending, error]: [string, unknown] = ['', undefined];
+    let pending = '';
+    let error: unknown;
     for (const line of lines) {
       pending += `${line}\n`;
       if (pending.length < CHUNK) continue;
-      [pending, error] = ['', await flush(this.out, pending)];
+      error = await flush(this.out, pending);
+      pending = '';
       if (error) break;
     }
     if (pending) error = await flush(this.out, pending);

@@ -48,7 +48,8 @@ export async function callWebhook(
   const head = jsonHead(report, exitCode);
   const firstOf = (messages: string[]): string[] =>
     messages.slice(0, ERRORS_SHOWN).map((message) => shorten(message, LONGEST_ERROR));
-  const [warnings, errors] = [firstOf(head.warnings), firstOf(head.errors)];
+  const warnings = firstOf(head.warnings);
+  const errors = firstOf(head.errors);
   const details = textOnly ? {} : { ...head, notices: firstOf(head.notices ?? []), warnings, errors };
   const body = JSON.stringify({ text: textOf(report, failed, errors), ...details });
   const problem = await post(url, 'application/json', body, timeoutMs);

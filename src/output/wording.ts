@@ -1,12 +1,10 @@
 import { OPERATIONS, type Result } from '../model/operations';
-import type { Outcome } from '../act/write';
 import type { Rule } from '../model/rule';
 import type { Scope } from '../config/scope';
-import type { Step } from '../model/decision';
 import { indexBy } from '../util/index-by';
 import { CLAIM } from '../kube/kinds';
 import type { Origin } from '../read/source';
-import { type Entry, entryOf, isInGrace } from './report';
+import { type Entry, isInGrace } from './report';
 import { countOf, durationOf, labelOf, LAST_TIME, someOf, spanOf, timestampOf } from '../util/phrases';
 
 /** `would delete`, `deleted`, `kept`. */
@@ -84,8 +82,7 @@ export function describeDue(entry: Entry): string | undefined {
 }
 
 /** The line that records one write in the log. */
-export function describeOutcome(step: Step, outcome: Outcome): string {
-  const entry = entryOf(step, outcome, false);
+export function describeOutcome(entry: Entry): string {
   const { object, rule, reasons, note } = entry;
   const idle = idleOf(entry).replace(/ (.).*/, '$1');
   const why = entry.action === 'keep' ? reasons[0].message : `${reasons[0].code}, idle ${idle}`;

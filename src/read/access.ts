@@ -3,13 +3,14 @@ import { readsOwners, type Rule } from '../model/rule';
 import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
 import { indexBy } from '../util/index-by';
 import { affectsAllRequests, describeFailure, RBAC_FIX } from '../kube/errors';
-import { distinctKinds, includesKind, NAMESPACE } from '../kube/kinds';
+import { distinctKinds, includesKind, type Kind, NAMESPACE } from '../kube/kinds';
 import type { Cluster } from './cluster';
-import type { Readable } from './source';
+import type { Existence } from './namespaces';
 import { someOf } from '../util/phrases';
 import {
   EVENT_PERMISSION,
   kindsOnlyForReferences,
+  kindsToRead,
   type Permission,
   readPermissions,
   writePermissions,
@@ -23,12 +24,18 @@ export interface AccessOptions {
   readOnly?: boolean;
 }
 
+/** What one list covers, and the kinds that the account may list there. */
+export interface Readable {
+  readonly namespace: NamespaceScope;
+  readonly kinds: readonly Kind[];
+}
+
 /** What the account may do, as far as the run needs to know. */
 export interface Access {
   /** Where the run goes on, and what it lists there. */
   readable: Readable[];
-  mayWrite(namespace: string): Promise<boolean>;
-  mayCreateEvents(namespace: string): boolean;
+  mayWrite: (namespace: string) => Promise<boolean>;
+  mayCreateEvents: (namespace: string) => boolean;
 }
 
 interface Findings extends Readable {
@@ -80,41 +87,48 @@ async function ownerPermissions(rules: readonly Rule[], cluster: Cluster): Promi
     .map((kind) => ({ verb: 'get', kind }));
 }
 
+/** Asks all questions about one namespace at once. Each list has the permissions that are missing. */
+async function review(
+  namespace: NamespaceScope,
+  rules: readonly Rule[],
+  cluster: Cluster,
+  { events: withEvents, readOnly }: AccessOptions,
+): Promise<{ existence: Existence } & Record<'lists' | 'writes' | 'events' | 'owners', Permission[]>> {
+  const limit = pLimit(REVIEWS_AT_ONCE);
+  const check = (permissions: Permission[]): Promise<Permission[]> =>
+    missingOf(permissions, namespace, cluster, limit);
+  const listNamespaces: Permission[] = cluster.scope.selector ? [{ verb: 'list', kind: NAMESPACE }] : [];
+  const [existence, lists, writes, events, owners] = await Promise.all([
+    limit(() => cluster.namespaces.confirm(namespace)),
+    check([...readPermissions(rules), ...listNamespaces]),
+    check(readOnly ? [] : writePermissions(rules)),
+    check(withEvents && !readOnly ? [EVENT_PERMISSION] : []),
+    ownerPermissions(rules, cluster).then(check),
+  ]);
+  return { existence, lists, writes, events, owners };
+}
+
 /** Nothing if the run cannot go on there. */
 async function examine(
   namespace: NamespaceScope,
   rules: readonly Rule[],
   cluster: Cluster,
-  { dryRun, events: withEvents, readOnly }: AccessOptions,
+  options: AccessOptions,
 ): Promise<Findings | undefined> {
-  const { problems, scope } = cluster;
-  const limit = pLimit(REVIEWS_AT_ONCE);
-  const check = (permissions: Permission[]): Promise<Permission[]> =>
-    missingOf(permissions, namespace, cluster, limit);
-  const lists = readPermissions(rules);
-  const [existence, unlisted, writes, events, owners] = await Promise.all([
-    namespace === undefined ? 'exists' : limit(() => cluster.namespaces.confirm(namespace)),
-    check(scope.selector ? [...lists, { verb: 'list', kind: NAMESPACE }] : lists),
-    check(readOnly ? [] : writePermissions(rules)),
-    check(withEvents && !readOnly ? [EVENT_PERMISSION] : []),
-    ownerPermissions(rules, cluster).then(check),
-  ]);
-  if (existence === 'missing') {
-    problems.fail(`the namespace ${namespace ?? ''} does not exist: check its spelling, and --context`);
-    return undefined;
-  }
-  const reads = unlisted.filter(({ optional }) => !optional);
+  const { existence, lists, writes, events, owners } = await review(namespace, rules, cluster, options);
+  if (existence === 'missing') return undefined;
+  const reads = lists.filter(({ optional }) => !optional);
   const missing = [...reads, ...owners, ...writes, ...events];
-  const level = reads.length > 0 || (writes.length > 0 && !dryRun) ? 'fail' : 'warn';
+  const level = reads.length > 0 || (writes.length > 0 && !options.dryRun) ? 'fail' : 'warn';
   if (missing.length > 0)
-    problems[level](describeMissing(missing, namespace, fixFor(missing, rules, dryRun)));
+    cluster.problems[level](describeMissing(missing, namespace, fixFor(missing, rules, options.dryRun)));
   // An account that may not write everywhere may still do so in some namespaces.
   if (reads.length > 0 || (level === 'fail' && namespace !== undefined)) return undefined;
   return {
     namespace,
-    kinds: lists.filter((each) => !unlisted.includes(each)).map(({ kind }) => kind),
+    kinds: kindsToRead(rules).filter((kind) => !lists.some((each) => each.kind.id === kind.id)),
     writable: writes.length === 0,
-    events: withEvents && events.length === 0,
+    events: options.events && events.length === 0,
     unconfirmed: existence === 'forbidden',
   };
 }

@@ -32,7 +32,8 @@ export function nudgeOf({ metadata }: ApiObject): { attempt: number; time?: stri
 
 export function markTimeOf({ metadata }: ApiObject): number | undefined {
   const value: unknown = metadata.annotations?.[MARK_ANNOTATION];
-  return value === undefined ? undefined : typeof value === 'string' ? parseTime(value) : NaN;
+  if (value === undefined) return undefined;
+  return typeof value === 'string' ? parseTime(value) : NaN;
 }
 
 /** Whether a status write at this time is a controller's reaction to the object's mark. */
@@ -66,14 +67,9 @@ export function containerStatesOf(pod: ApiObject): ContainerState[] {
   return containerStatusesOf(pod).flatMap(({ state, lastState }) => [state ?? {}, lastState ?? {}]);
 }
 
-/** An object's own newest sign of life. Of two in the same second, the more telling one is taken. */
-export function ownActivityOf(kind: Kind, object: ApiObject): Activity {
-  const last = { at: creationOf(object), what: 'created' };
-  const consider = (time: unknown, what: string): void => {
-    const at = timeOf(time);
-    if (at > last.at) Object.assign(last, { at, what });
-  };
-  consider(nudgeOf(object)?.time, 'nudged');
+type Consider = (time: unknown, what: string) => void;
+
+function considerStatus(kind: Kind, object: ApiObject, consider: Consider): void {
   if (kind.id === JOB.id) {
     consider(object.status?.completionTime, 'completed');
     consider(object.status?.startTime, 'started');
@@ -82,6 +78,9 @@ export function ownActivityOf(kind: Kind, object: ApiObject): Activity {
     consider(terminated?.finishedAt, 'a container finished');
     consider(running?.startedAt ?? terminated?.startedAt, 'a container started');
   }
+}
+
+function considerWrites(object: ApiObject, consider: Consider): void {
   for (const { type, lastTransitionTime } of conditionsOf(object)) {
     if (!isReactionToMark(object, lastTransitionTime))
       consider(lastTransitionTime, `its condition ${typeof type === 'string' ? type : ''} changed`);
@@ -90,8 +89,20 @@ export function ownActivityOf(kind: Kind, object: ApiObject): Activity {
     const isReaction =
       isReactionToMark(object, time) &&
       (subresource === 'status' || Object.keys(fieldsV1).join() === 'f:status');
-    if (manager === MARK_MANAGER || isReaction) continue;
-    consider(time, `written by ${manager ?? 'an unnamed manager'}`);
+    if (manager !== MARK_MANAGER && !isReaction)
+      consider(time, `written by ${manager ?? 'an unnamed manager'}`);
   }
+}
+
+/** An object's own last activity. Of two in the same second, the more telling one is taken. */
+export function ownActivityOf(kind: Kind, object: ApiObject): Activity {
+  let last = { at: creationOf(object), what: 'created' };
+  const consider: Consider = (time, what) => {
+    const at = timeOf(time);
+    if (at > last.at) last = { at, what };
+  };
+  consider(nudgeOf(object)?.time, 'nudged');
+  considerStatus(kind, object, consider);
+  considerWrites(object, consider);
   return last;
 }

@@ -1,5 +1,7 @@
 import { resourceOf } from '../model/resources';
+import type { Selection } from '../model/select';
 import type { ObjectFacts } from '../model/snapshot';
+import { addTo } from '../util/index-by';
 
 const NONE: readonly string[] = [];
 
@@ -14,13 +16,11 @@ export class Candidates {
   readonly #servicesByLabel = new Map<string, ObjectFacts[]>();
   readonly #texts = new Map<string, string>();
 
-  constructor(objects: Iterable<ObjectFacts> = []) {
-    for (const object of objects) this.add(object);
-  }
+  constructor(private readonly selection: Selection) {}
 
   add(object: ObjectFacts): void {
-    const { kind, namespace, name, rules, owners, selector } = object;
-    if (!resourceOf(kind).referable || rules.length + owners.length === 0) return;
+    const { kind, namespace, name, owners, selector } = object;
+    if (!resourceOf(kind).referable || this.selection.rulesOf(object).length + owners.length === 0) return;
     const own = this.#lists.get(namespace) ?? [namespace];
     this.#lists.set(namespace, own);
     const known = this.#namespacesByName.get(name);
@@ -30,8 +30,7 @@ export class Candidates {
       this.wordPattern = new RegExp(`[a-z0-9.-]{${name.length},}`, 'g');
     }
     const [label] = Object.entries(selector ?? {});
-    const key = label && `${namespace} ${label.join('=')}`;
-    if (key && !this.#servicesByLabel.get(key)?.push(object)) this.#servicesByLabel.set(key, [object]);
+    if (label) addTo(this.#servicesByLabel, `${namespace} ${label.join('=')}`, object);
   }
 
   namespacesOf(name: string): readonly string[] {

@@ -5,17 +5,16 @@ import { isInScope, type Scope, unusedExclusions } from '../config/scope';
 import { indexBy } from '../util/index-by';
 import { resourceOf, ROLES } from '../model/resources';
 import {
+  type Need,
+  NOTHING_FOUND,
   type ObjectFacts,
   type Owner,
   ownerKey,
   type OwnerState,
-  type Search,
   type Snapshot,
 } from '../model/snapshot';
 import {
   BUILT_IN_KINDS,
-  findBuiltIn,
-  guessKind,
   includesKind,
   isCustom,
   isSpelled,
@@ -30,11 +29,13 @@ import { someOf } from '../util/phrases';
 import type { Problems } from '../util/problems';
 import { InputError, inputName } from '../util/read-text';
 import { readDump, type ReadOptions, type TypedObject } from './dump-parser';
+import { ownerPaths } from './body';
+import { kindNamed } from './facts';
 import { isSearched } from './mentions';
 import { namespaceFactsOf } from './namespaces';
 import { aliveState } from './owners';
-import { createReducer } from './reduce';
-import { type Source, splitByNamespace } from './source';
+import { createReducer, ReadSelection } from './reduce';
+import { completing, type RunReading, type Source, splitByNamespace, type Survey } from './source';
 
 const OBJECTS_BETWEEN_CHECKPOINTS = 500;
 
@@ -44,7 +45,7 @@ export interface DumpOptions {
   problems: Problems;
   /** In seconds. */
   now: number;
-  checkpoint?: ReadOptions['checkpoint'];
+  checkpoint: () => Promise<void>;
 }
 
 /** Saved `kubectl get` output, in place of a cluster. */
@@ -74,7 +75,8 @@ export class Dump implements Source {
   }
 
   readonly findKinds = (spelling: string): Promise<Kind[]> => {
-    const [known, inFile] = [findKnownKind(spelling), [...this.#kinds.values()]];
+    const known = findKnownKind(spelling);
+    const inFile = [...this.#kinds.values()];
     const found = inFile.filter((kind) => isSpelled(kind, spelling));
     // As in a cluster, a built-in kind wins.
     if (known && (BUILT_IN_KINDS.includes(known) || found.length !== 1))
@@ -89,13 +91,42 @@ export class Dump implements Source {
     ]);
   };
 
-  async read(rules: readonly Rule[]): Promise<Snapshot[]> {
+  async read(rules: readonly Rule[]): Promise<RunReading> {
+    const selection = new ReadSelection(rules);
+    const snapshots = await this.#snapshots(selection);
+    this.#reportGaps(snapshots, rules);
+    const supply = (need: Need): void => {
+      // The snapshots have all of the file already.
+      if ('search' in need) need.snapshot.search = NOTHING_FOUND;
+      else
+        for (const owner of need.owners)
+          need.snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
+    };
+    const complete = completing(supply, this.options.checkpoint);
+    return { snapshots, selection, complete, mayWrite: () => Promise.resolve(false) };
+  }
+
+  /** A run reads all of a file, whatever its rules are. */
+  async survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey> {
+    const reading = await this.read(ruleSets.flat());
+    return { ...reading, viewOf: (snapshot) => ({ snapshot, complete: reading.complete }) };
+  }
+
+  async labelsOfNamespace(name: string): Promise<Record<string, string> | undefined> {
+    const [namespace] = await this.findNamed(NAMESPACE, name);
+    return namespace && (namespace.metadata.labels ?? {});
+  }
+
+  async #snapshots(selection: ReadSelection): Promise<Snapshot[]> {
     const { file, now, checkpoint } = this.options;
-    const [reduce, inScope, outside] = [createReducer(rules), [] as ObjectFacts[], [] as ObjectFacts[]];
+    const reduce = createReducer(selection);
+    const inScope: ObjectFacts[] = [];
+    const outside: ObjectFacts[] = [];
     const byRole = indexBy(this.objects.entries(), ([, object]) => [resourceOf(this.#kindOf(object)).role]);
     for (const [index, object] of ROLES.flatMap((role) => byRole.get(role) ?? [])) {
-      const [kind, { namespace }] = [this.#kindOf(object), object.metadata];
-      if (index % OBJECTS_BETWEEN_CHECKPOINTS === 0) await checkpoint?.(0);
+      const kind = this.#kindOf(object);
+      const { namespace } = object.metadata;
+      if (index % OBJECTS_BETWEEN_CHECKPOINTS === 0) await checkpoint();
       try {
         if (namespace && isInScope(this.scope, namespace)) inScope.push(reduce(kind, object));
         else if (isSearched(kind)) outside.push(reduce(kind, object));
@@ -113,30 +144,18 @@ export class Dump implements Source {
       namespaces.map(({ metadata }) => [metadata.name, namespaceFactsOf(metadata, this.scope).marks]),
     );
     // No kind counts as listed, since the file may hold only some objects of it.
-    const snapshots = splitByNamespace({ objects: inScope, listed: [], now, beganAt: 0, endedAt: 0 }).map(
+    return splitByNamespace({ objects: inScope, listed: [], now, beganAt: 0, endedAt: 0 }).map(
       (snapshot) => ({
         ...snapshot,
         external: external.get(snapshot.namespace),
         marks: marks.get(snapshot.namespace),
       }),
     );
-    this.#reportGaps(snapshots, rules);
-    return snapshots;
-  }
-
-  /** `read` has gone through all of the file already. */
-  search(): Promise<Map<string, Search>> {
-    return Promise.resolve(new Map<string, Search>());
-  }
-
-  lookUpOwners(owners: readonly Owner[], snapshot: Snapshot, rules: readonly Rule[]): Promise<void> {
-    for (const owner of owners) snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
-    return Promise.resolve();
   }
 
   #stateOf({ kind, uid }: Owner, rules: readonly Rule[]): OwnerState {
     const object = this.#clusterScoped.get(uid);
-    if (object) return aliveState(this.#kindOf(object), object, rules);
+    if (object) return aliveState(this.#kindOf(object), object, ownerPaths(rules));
     const message = `owners of the kind ${kind.name} are missing from ${this.origin.file}, so what they own is kept`;
     return { state: 'unknown', why: 'it is not in the file', problem: { level: 'warn', message } };
   }
@@ -149,10 +168,7 @@ export class Dump implements Source {
 
   #kindOf({ apiVersion, kind: name }: TypedObject): Kind {
     const key = `${apiVersion.replace(/[^/]*$/, '')}${name}`;
-    const known = this.#kinds.get(key);
-    if (known) return known;
-    const guessed = guessKind(apiVersion, name);
-    const kind = findBuiltIn(guessed) ?? guessed;
+    const kind = this.#kinds.get(key) ?? kindNamed(apiVersion, name);
     this.#kinds.set(key, kind);
     return kind;
   }
@@ -184,7 +200,8 @@ export async function openDump(
   {
     now,
     ...options
-  }: Pick<DumpOptions, 'scope' | 'problems'> & Omit<ReadOptions, 'uidsOptional'> & { now?: number },
+  }: Pick<DumpOptions, 'scope' | 'problems' | 'checkpoint'> &
+    Omit<ReadOptions, 'uidsOptional'> & { now?: number },
 ): Promise<Dump> {
   const objects = await readDump(path, { ...options, uidsOptional: now !== undefined });
   return new Dump(objects, { ...options, file: inputName(path), now: now ?? Math.floor(Date.now() / 1000) });

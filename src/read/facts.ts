@@ -1,9 +1,32 @@
-import type { JobFacts, PodFacts } from '../model/snapshot';
+import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
 import { shorten } from '../util/shorten';
-import type { ApiObject, Spec } from '../kube/objects';
+import { findBuiltIn, guessKind, type Kind } from '../kube/kinds';
+import type { ApiObject, Metadata, Spec } from '../kube/objects';
 import { conditionsOf, containerStatesOf, containerStatusesOf, timeOf } from './activity';
 
 const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
+
+const NO_OWNERS: readonly Owner[] = [];
+const kinds = new Map<string, Kind>();
+
+/** One copy of each kind that objects name, with the built-in one where there is one. */
+export function kindNamed(apiVersion: string, name: string): Kind {
+  const key = `${apiVersion}/${name}`;
+  const known = kinds.get(key);
+  if (known) return known;
+  const guessed = guessKind(apiVersion, name);
+  const kind = findBuiltIn(guessed) ?? guessed;
+  kinds.set(key, kind);
+  return kind;
+}
+
+export function ownersOf({ ownerReferences }: Metadata): readonly Owner[] {
+  const owners = ownerReferences?.map(({ apiVersion, kind: kindName, name, uid, controller }): Owner => {
+    const kind = kindNamed(apiVersion, kindName);
+    return controller ? { kind, name, uid, controller } : { kind, name, uid };
+  });
+  return owners ?? NO_OWNERS;
+}
 
 /** A reason is meant to be one word, but nothing enforces that. */
 const short = (reason: string | undefined): string | undefined =>
@@ -39,28 +62,27 @@ function suspensionOf({ suspend, parallelism, managedBy, template }: Spec): stri
   return template?.spec?.schedulingGates?.length ? 'its template has scheduling gates' : undefined;
 }
 
-export function jobFactsOf(job: ApiObject): JobFacts {
-  const [spec, status] = [job.spec ?? {}, job.status ?? {}];
+function outcomeOf(job: ApiObject): JobFacts['outcome'] {
   const end = conditionsOf(job).find(
-    ({ type, status: holds }) => holds === 'True' && (type === 'Complete' || type === 'Failed'),
+    ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),
   );
-  const uncounted = status.uncountedTerminatedPods;
+  if (!end) return undefined;
+  const at = timeOf(end.lastTransitionTime ?? job.status?.completionTime);
+  return { failed: end.type === 'Failed', at, reason: short(end.reason) };
+}
+
+export function jobFactsOf(job: ApiObject): JobFacts {
+  const spec = job.spec ?? {};
+  const { active, terminating, succeeded, failed, uncountedTerminatedPods: uncounted } = job.status ?? {};
+  const deadlines = [spec, spec.template?.spec].map((part) => part?.activeDeadlineSeconds ?? 0);
   return {
-    outcome: end && {
-      failed: end.type === 'Failed',
-      at: timeOf(end.lastTransitionTime ?? status.completionTime),
-      reason: short(end.reason),
-    },
-    activePods: status.active ?? 0,
-    terminatingPods: status.terminating ?? 0,
-    ran: [status.succeeded, status.failed, uncounted?.succeeded?.length, uncounted?.failed?.length].some(
-      Boolean,
-    ),
+    outcome: outcomeOf(job),
+    activePods: active ?? 0,
+    terminatingPods: terminating ?? 0,
+    ran: [succeeded, failed, uncounted?.succeeded?.length, uncounted?.failed?.length].some(Boolean),
     suspension: suspensionOf(spec),
     // Each is an int64, which may have been read as a bigint.
-    deadline: Math.max(
-      ...[spec, spec.template?.spec].map((part) => part?.activeDeadlineSeconds ?? 0).map(Number),
-    ),
+    deadline: Math.max(...deadlines.map(Number)),
     ttl: spec.ttlSecondsAfterFinished ?? 0,
   };
 }

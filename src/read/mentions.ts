@@ -88,8 +88,10 @@ function visitNamingStrings(kind: Kind, object: ApiObject, visit: Visit): void {
 
 /** `spec.listeners[0].name`, `metadata.annotations['example.com/secret']`. */
 function pathText(path: Path): string {
-  const step = (key: string | number): string =>
-    typeof key === 'number' ? `[${key}]` : /^\w+$/.test(key) ? `.${key}` : `['${key}']`;
+  const step = (key: string | number): string => {
+    if (typeof key === 'number') return `[${key}]`;
+    return /^\w+$/.test(key) ? `.${key}` : `['${key}']`;
+  };
   return path.map(step).join('').replace(/^\./, '');
 }
 
@@ -101,38 +103,43 @@ function wordsIn(text: string, run: RegExp): readonly string[] {
   return text.includes('-') ? words.map((word) => /[a-z0-9](.*[a-z0-9])?/.exec(word)?.[0] ?? '') : words;
 }
 
+/** The other namespaces in which an object's mentions count: all for a cluster-scoped one, or else those that it names. */
+function namespacesReached(kind: Kind, object: ApiObject, elsewhere: Set<string>): Set<string> {
+  if (!object.metadata.namespace || elsewhere.size === 0) return elsewhere;
+  const named = new Set<string>();
+  visitNamingStrings(kind, object, (text, _, isKey) => {
+    for (const word of isKey ? [text] : wordsIn(text, ANY_RUN)) if (elsewhere.has(word)) named.add(word);
+  });
+  return named;
+}
+
 /** The candidates that an object names in its strings. Other words are not kept. */
 export function mentionsOf(
   kind: Kind,
   object: ApiObject,
   candidates: Candidates,
 ): Pick<ObjectFacts, 'mentions' | 'mentionsIn'> | undefined {
-  const { namespace } = object.metadata;
+  const { namespace = '' } = object.metadata;
   // An account may name another that is later in the same list, so all its few words are kept.
   const keepsAll = resourceOf(kind).role === 'account';
   const run = keepsAll ? ANY_RUN : candidates.wordPattern;
   if (!run) return undefined;
   const reachesOut = isSearched(kind);
+  const isHit = (word: string): boolean =>
+    reachesOut ? candidates.namespacesOf(word).length > 0 : keepsAll || candidates.has(namespace, word);
   const paths = new Map<string, string>();
   visitNamingStrings(kind, object, (text, path, isKey) => {
     // A key counts only as a whole, and only in a custom resource: most are the names of fields.
-    for (const word of isKey ? (reachesOut ? [text] : []) : wordsIn(text, run)) {
-      const isHit = reachesOut
-        ? candidates.namespacesOf(word).length > 0
-        : keepsAll || candidates.has(namespace ?? '', word);
-      if (isHit && !paths.has(word)) paths.set(word, candidates.shared(pathText(path)));
-    }
+    if (isKey && !reachesOut) return;
+    for (const word of isKey ? [text] : wordsIn(text, run))
+      if (isHit(word) && !paths.has(word)) paths.set(word, candidates.shared(pathText(path)));
   });
   if (paths.size === 0) return undefined;
-  const elsewhere = new Set([...paths.keys()].flatMap((word) => candidates.namespacesOf(word)));
-  elsewhere.delete(namespace ?? '');
-  const mentionsIn = new Set(reachesOut && !namespace ? elsewhere : []);
-  if (reachesOut && namespace && elsewhere.size > 0) {
-    visitNamingStrings(kind, object, (text, _, isKey) => {
-      for (const word of isKey ? [text] : wordsIn(text, ANY_RUN))
-        if (elsewhere.has(word)) mentionsIn.add(word);
-    });
-  }
+  const elsewhere = new Set(
+    reachesOut ? [...paths.keys()].flatMap((word) => candidates.namespacesOf(word)) : [],
+  );
+  elsewhere.delete(namespace);
+  const mentionsIn = namespacesReached(kind, object, elsewhere);
   const mentions: Mention[] = [...paths]
     .filter(
       ([word]) =>

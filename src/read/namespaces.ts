@@ -10,6 +10,8 @@ import type { Cluster } from './cluster';
 import { marksOf } from './marks';
 import { listOrExplain } from './read-scope';
 
+export type Existence = 'exists' | 'missing' | 'forbidden';
+
 export interface NamespaceFacts {
   name: string;
   marks?: Marks;
@@ -33,7 +35,7 @@ export function namespaceFactsOf(metadata: Metadata, { selector = [] }: Scope): 
 
 /** Reads Namespaces, as far as the account may. */
 export class Namespaces {
-  readonly #forbidden = new Set<string>();
+  readonly #forbidden = new Set<NamespaceScope>();
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -42,9 +44,11 @@ export class Namespaces {
   }
 
   /** A list in a namespace that does not exist succeeds, so a typo would look like a clean namespace. */
-  async confirm(name: string): Promise<'exists' | 'missing' | 'forbidden'> {
+  async confirm(name: NamespaceScope): Promise<Existence> {
     try {
-      return (await this.metadataOf(name)) ? 'exists' : 'missing';
+      if (name === undefined || (await this.metadataOf(name))) return 'exists';
+      this.cluster.problems.fail(`the namespace ${name} does not exist: check its spelling, and --context`);
+      return 'missing';
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
       this.#forbidden.add(name);
@@ -71,7 +75,7 @@ export class Namespaces {
     let found: NamespaceFacts[];
     if (names.length === 0) found = [];
     else if (!isNamed && (await cluster.allows('list', NAMESPACE))) found = await this.list(place);
-    else if (isNamed ? !this.#forbidden.has(place ?? '') : await cluster.allows('get', NAMESPACE))
+    else if (isNamed ? !this.#forbidden.has(place) : await cluster.allows('get', NAMESPACE))
       found = await Promise.all(names.map((name) => this.#get(name)));
     else return undefined;
     return new Map(found.map(({ name, marks }) => [name, marks]));

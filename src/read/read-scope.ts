@@ -63,10 +63,8 @@ async function readKind(client: Client, kind: Kind, request: ReadRequest): Promi
     const { items, malformed } = await read(other);
     const bodies = new Map(items.map(({ uid, body }) => [uid, body]));
     listed.malformed.push(...malformed);
-    listed.items = listed.items.map((object) => ({
-      ...object,
-      bodyByVersion: { ...object.bodyByVersion, [other.version]: bodies.get(object.uid) },
-    }));
+    for (const object of listed.items)
+      object.bodyByVersion = { ...object.bodyByVersion, [other.version]: bodies.get(object.uid) };
   }
   return listed;
 }

@@ -3,13 +3,11 @@ import type { FieldPath } from '../cel/reads';
 import { notePodSpec, type Note } from '../model/references';
 import { reservedReasonOf } from '../model/reserved';
 import { resourceOf } from '../model/resources';
-import { mismatchOf } from '../model/select';
-import { isActivePod, type ObjectFacts, type Owner, referenceTo } from '../model/snapshot';
+import { mismatchOf, NO_RULES, type Selection } from '../model/select';
+import { isActivePod, type ObjectFacts, referenceTo } from '../model/snapshot';
 import {
   CLAIM,
   CONTROLLER_REVISION,
-  findBuiltIn,
-  guessKind,
   includesKind,
   isCustom,
   JOB,
@@ -17,26 +15,39 @@ import {
   POD,
   SERVICE,
 } from '../kube/kinds';
-import { type ApiObject, type OwnerReference, type PodTemplate, valueAt } from '../kube/objects';
+import { type ApiObject, type PodTemplate, valueAt } from '../kube/objects';
 import { creationOf, markTimeOf, nudgeOf, ownActivityOf, timeOf } from './activity';
 import { bodyOf, pathsToKeep } from './body';
 import { Candidates } from './candidates';
-import { hasFailed, isBound, jobFactsOf, podFactsOf } from './facts';
+import { hasFailed, isBound, jobFactsOf, ownersOf, podFactsOf } from './facts';
 import { marksOf } from './marks';
 import { mentionsOf } from './mentions';
 
 /** Turns an object into what a decision needs of it. Candidates must come before what may name them. */
 export type Reducer = (kind: Kind, object: ApiObject) => ObjectFacts;
 
-/** A rule of a scan, which reads once for many sets of rules. */
+/** A rule of a scan, which keeps more than a decision needs. */
 export interface ObservingRule extends Rule {
-  /** The kinds that its own run would list. Nothing is kept for it of any other kind. */
-  readonly listed?: readonly Kind[];
-  /** Sees each object that the rule selects, to keep more than a decision needs. */
+  /** Sees each object that the rule selects. */
   readonly observe?: (facts: ObjectFacts, object: ApiObject) => void;
 }
 
-const NO_OWNERS: readonly Owner[] = [];
+/** The selection that grows as objects are read. */
+export class ReadSelection implements Selection {
+  readonly #selecting = new WeakMap<ObjectFacts, readonly Rule[]>();
+
+  /** `readersOf` gives the rules whose expressions can meet an object of a kind. Nothing is kept for the others. */
+  constructor(
+    readonly rules: readonly ObservingRule[],
+    readonly readersOf: (kind: Kind) => readonly Rule[] = () => rules,
+  ) {}
+
+  readonly rulesOf = (object: ObjectFacts): readonly Rule[] => this.#selecting.get(object) ?? NO_RULES;
+
+  add(object: ObjectFacts, rules: readonly Rule[]): void {
+    if (rules.length > 0) this.#selecting.set(object, rules);
+  }
+}
 
 /** Keeps one copy of what thousands of objects share. */
 function pool<T>(): (key: string, create: () => T) => T {
@@ -49,15 +60,19 @@ function pool<T>(): (key: string, create: () => T) => T {
 }
 
 /** Most objects have none of these, so they are left out and not set to undefined. */
-function addState(facts: ObjectFacts, object: ApiObject): void {
+function addKindFacts(facts: ObjectFacts, object: ApiObject): void {
   const { kind } = facts;
-  const { deletionTimestamp, finalizers } = object.metadata;
-  const [nudge, markedAt] = [nudgeOf(object), markTimeOf(object)];
   if (kind.id === POD.id) facts.pod = podFactsOf(object);
   if (kind.id === JOB.id) facts.job = jobFactsOf(object);
   if (kind.id === CLAIM.id) facts.bound = isBound(object);
   if (kind.id === SERVICE.id) facts.selector = object.spec?.selector;
   if (isCustom(kind) && hasFailed(object)) facts.failed = true;
+}
+
+function addMetadataFacts(facts: ObjectFacts, object: ApiObject): void {
+  const { deletionTimestamp, finalizers } = object.metadata;
+  const nudge = nudgeOf(object);
+  const markedAt = markTimeOf(object);
   if (finalizers?.includes('orphan')) facts.propagation = 'Orphan';
   else if (finalizers?.includes('foregroundDeletion')) facts.propagation = 'Foreground';
   if (nudge) facts.nudges = nudge.attempt;
@@ -82,28 +97,21 @@ function addUses(facts: ObjectFacts, object: ApiObject, candidates: Candidates):
   if (uses.size > 0) facts.uses = [...uses];
 }
 
-export function createReducer(rules: readonly ObservingRule[], candidates = new Candidates()): Reducer {
-  const ownerKinds = pool<Kind>();
+export function createReducer(selection: ReadSelection, candidates = new Candidates(selection)): Reducer {
   const rulesByKind = pool<ObservingRule[]>();
-  const selections = pool<{ rules: ObservingRule[]; paths: FieldPath[] | undefined }>();
+  const matches = pool<{ rules: ObservingRule[]; paths: FieldPath[] | undefined }>();
   const sharedMarks = pool<ObjectFacts['marks']>();
-  const toOwner = ({ apiVersion, kind: kindName, name, uid, controller }: OwnerReference): Owner => {
-    const kind = ownerKinds(`${apiVersion}/${kindName}`, () => {
-      const guessed = guessKind(apiVersion, kindName);
-      return findBuiltIn(guessed) ?? guessed;
-    });
-    return controller ? { kind, name, uid, controller } : { kind, name, uid };
-  };
 
   return (kind, object) => {
     const { metadata } = object;
     const reserved = reservedReasonOf(kind, object);
-    const ofKind = rulesByKind(kind.id, () => rules.filter(({ kinds }) => includesKind(kinds, kind)));
+    const ofKind = rulesByKind(kind.id, () =>
+      selection.rules.filter(({ kinds }) => includesKind(kinds, kind)),
+    );
     const selects = ofKind.map((rule) => !reserved && !mismatchOf(rule, kind, metadata));
-    const selection = selections(kind.id + selects.join(), () => {
+    const { rules, paths } = matches(kind.id + selects.join(), () => {
       const selecting = ofKind.filter((_, index) => selects[index]);
-      const reading = rules.filter(({ listed }) => !listed || includesKind(listed, kind));
-      return { rules: selecting, paths: pathsToKeep(kind, selecting, reading) };
+      return { rules: selecting, paths: pathsToKeep(kind, selecting, selection.readersOf(kind)) };
     });
     const activity = ownActivityOf(kind, object);
     const facts: ObjectFacts = {
@@ -112,23 +120,24 @@ export function createReducer(rules: readonly ObservingRule[], candidates = new 
       name: metadata.name,
       uid: metadata.uid,
       resourceVersion: metadata.resourceVersion ?? '',
-      rules: selection.rules,
       created: creationOf(object),
       activityAt: activity.at,
       activityWhat: candidates.shared(activity.what),
-      owners: metadata.ownerReferences?.map(toOwner) ?? NO_OWNERS,
+      owners: ownersOf(metadata),
     };
     const marks = reserved ? { protection: reserved } : marksOf(metadata);
     if (marks) facts.marks = sharedMarks(JSON.stringify(marks), () => marks);
-    addState(facts, object);
+    addKindFacts(facts, object);
+    addMetadataFacts(facts, object);
     try {
       addUses(facts, object, candidates);
     } catch (error) {
       // The server does not check a revision's data, and other controllers keep anything there.
       if (kind.id !== CONTROLLER_REVISION.id) throw error;
     }
-    if (selection.paths) facts.body = bodyOf(kind, object, selection.paths);
-    for (const { observe } of selection.rules) observe?.(facts, object);
+    if (paths) facts.body = bodyOf(kind, object, paths);
+    for (const { observe } of rules) observe?.(facts, object);
+    selection.add(facts, rules);
     candidates.add(facts);
     return facts;
   };

@@ -62,7 +62,8 @@ async function plan(rules: readonly Rule[], cluster: Cluster, asksForEachKind: b
   const { kinds, failedGroups } = await searchedKinds(rules, cluster.discovery);
   const placesOf = async (kind: Kind): Promise<NamespaceScope[]> => {
     if (everything.includes(undefined)) return everything;
-    return asksForEachKind ? placesFor(kind, cluster) : kind.namespaced ? everything : [];
+    if (asksForEachKind) return placesFor(kind, cluster);
+    return kind.namespaced ? everything : [];
   };
   const readable = await Promise.all(kinds.map(async (kind) => ({ kind, places: await placesOf(kind) })));
   const partly = readable.filter(({ places }) => !places.includes(undefined));

@@ -1,4 +1,5 @@
 import type { SearchPlan } from './search-plan';
+import type { Selection } from '../model/select';
 import type { ObjectFacts, Search, Snapshot } from '../model/snapshot';
 import { affectsAllRequests, ApiError } from '../kube/errors';
 import { includesKind, type Kind } from '../kube/kinds';
@@ -6,7 +7,7 @@ import type { ApiObject } from '../kube/objects';
 import { Candidates } from './candidates';
 import type { Cluster } from './cluster';
 import { describeMalformed, listOrExplain } from './read-scope';
-import { createReducer } from './reduce';
+import { createReducer, ReadSelection } from './reduce';
 
 interface Found extends Search {
   objects: ObjectFacts[];
@@ -18,11 +19,12 @@ interface Found extends Search {
 export async function search(
   plan: SearchPlan,
   snapshots: readonly Snapshot[],
+  selection: Selection,
   cluster: Cluster,
 ): Promise<Map<string, Search>> {
-  const candidates = new Candidates();
+  const candidates = new Candidates(selection);
   for (const { objects } of snapshots) for (const object of objects) candidates.add(object);
-  const reducer = createReducer([], candidates);
+  const reducer = createReducer(new ReadSelection([]), candidates);
   const found = new Map(
     snapshots.map((snapshot): [string, Found] => [
       snapshot.namespace,
@@ -35,11 +37,12 @@ export async function search(
     if (affected.length > 0) cluster.problems.fail(message);
   };
   const reduce = (kind: Kind, object: ApiObject): ObjectFacts | undefined => {
-    cluster.onObject();
+    cluster.options.onObject();
     const facts = reducer(kind, object);
     // What has an owner may go with it, or stand between it and something that must stay.
     const isWanted = facts.mentions ?? (facts.owners.length > 0 && found.has(facts.namespace));
-    return isWanted ? Object.assign(facts, { searched: true }) : undefined;
+    facts.searched = true;
+    return isWanted ? facts : undefined;
   };
 
   await Promise.all(

@@ -1,32 +1,87 @@
 import type { KindFinder } from '../config/resolve-kinds';
-import type { Rule } from '../model/rule';
-import type { NamespaceScope, Scope } from '../config/scope';
-import { indexBy } from '../util/index-by';
-import type { Owner, Search, Snapshot } from '../model/snapshot';
+import type { Scope } from '../config/scope';
+import type { Client } from '../kube/client';
 import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
+import type { Rule } from '../model/rule';
+import type { Selection } from '../model/select';
+import type { Need, Planning, Snapshot } from '../model/snapshot';
+import { indexBy } from '../util/index-by';
+import type { AccessOptions } from './access';
+import type { FreshSnapshots } from './fresh-snapshots';
+
+/** Signals, timers and requests get their turn this often. */
+const SLICE_MS = 25;
 
 export type Origin = { context: string; server: string } | { file: string };
 
-/** What one list covers, and the kinds that the account may list there. */
-export interface Readable {
-  readonly namespace: NamespaceScope;
-  readonly kinds: readonly Kind[];
+/** Resumes a planning until it ends, and makes the reads that it needs on the way. */
+export type Complete = <T>(planning: Planning<T>) => Promise<T>;
+
+/** What was read for one set of rules. */
+export interface Reading {
+  /** One for each namespace that has objects and was read in full. */
+  readonly snapshots: readonly Snapshot[];
+  readonly selection: Selection;
+  readonly complete: Complete;
+}
+
+export interface RunReading extends Reading {
+  readonly mayWrite: (namespace: string) => Promise<boolean>;
+  /** What writing needs. A file has none. */
+  readonly live?: Live;
+}
+
+export interface Live {
+  readonly client: Client;
+  readonly fresh: FreshSnapshots;
+  readonly mayCreateEvents: (namespace: string) => boolean;
+}
+
+/** As under `references`. `complete` searches all that the account may read, and `always` does so whatever is planned. */
+export type SearchLevel = 'all' | 'complete' | 'always';
+
+/** One reading that serves many sets of rules. */
+export interface Survey extends Reading {
+  /** What a run with these rules would read of a snapshot. */
+  viewOf(
+    snapshot: Snapshot,
+    rules: readonly Rule[],
+    level: SearchLevel,
+  ): { snapshot: Snapshot; complete: Complete };
 }
 
 /** Where objects come from: a cluster, or a file. Whatever cannot be read becomes an error or a warning. */
 export interface Source {
   readonly origin: Origin;
+  /** The address of the API server, if there is one. */
+  readonly server?: string;
   readonly scope: Scope;
   readonly findKinds: KindFinder;
-  /** One snapshot for each namespace that has objects and was read in full. */
-  read(rules: readonly Rule[], readable: readonly Readable[]): Promise<Snapshot[]>;
-  /** Adds the states of these owners to the snapshot. */
-  lookUpOwners(owners: readonly Owner[], snapshot: Snapshot, rules: readonly Rule[]): Promise<void>;
-  /** Looks for the candidates' names in what `read` left out. The result is by namespace. */
-  search(snapshots: readonly Snapshot[], rules: readonly Rule[]): Promise<Map<string, Search>>;
+  /** Checks the permissions of a run, and reads for it. */
+  read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading>;
+  /** Reads what the account may. Nothing if it may list pods and Jobs nowhere. */
+  survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey | undefined>;
   /** The metadata of the objects of this name, in any namespace that the scope names or excludes. */
   findNamed(kind: Kind, name: string): Promise<ApiObject[]>;
+  /** Nothing if they are not known. */
+  labelsOfNamespace(name: string): Promise<Record<string, string> | undefined>;
+}
+
+/** `checkpoint` lets signals and timers run, and throws if the run was stopped. */
+export function completing(read: (need: Need) => unknown, checkpoint: () => Promise<void>): Complete {
+  return async (planning) => {
+    let pauseAt = 0;
+    for (;;) {
+      if (performance.now() >= pauseAt) {
+        await checkpoint();
+        pauseAt = performance.now() + SLICE_MS;
+      }
+      const next = planning.next();
+      if (next.done) return next.value;
+      if (next.value.length > 0) await Promise.all(next.value.map(read));
+    }
+  };
 }
 
 export function splitByNamespace(whole: Omit<Snapshot, 'namespace' | 'owners'>): Snapshot[] {

@@ -42,7 +42,8 @@ export function amountOf(quantity: unknown): number {
 /** As the scheduler counts: init containers run one at a time, beside the sidecars that started before them. */
 function requestOf({ spec }: ApiObject, resource: string): number {
   const requestIn = (part: unknown): number => amountOf(valueAt(part, ['resources', 'requests', resource]));
-  let [running, peak] = [0, 0];
+  let running = 0;
+  let peak = 0;
   for (const container of spec?.initContainers ?? []) {
     peak = Math.max(peak, running + requestIn(container));
     if (valueAt(container, ['restartPolicy']) === 'Always') running += requestIn(container);

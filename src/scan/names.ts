@@ -163,9 +163,7 @@ export function expressionsFor(names: readonly string[]): { pattern: string; wit
           .join('');
       }),
     );
-  const [pattern, withDigits] = [
-    build((length) => `[a-z0-9]{${length}}`),
-    build(() => '[a-z]*[0-9][a-z0-9]*'),
-  ];
+  const pattern = build((length) => `[a-z0-9]{${length}}`);
+  const withDigits = build(() => '[a-z]*[0-9][a-z0-9]*');
   return pattern === withDigits ? { pattern } : { pattern, withDigits: `^${withDigits}$` };
 }

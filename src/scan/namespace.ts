@@ -1,23 +1,22 @@
-import { isComplete } from '../read/search-plan';
-import type { Rule } from '../model/rule';
-import { type Decision, isStep, NO_OBJECTS } from '../model/decision';
-import { indexBy } from '../util/index-by';
-import { makePlan } from '../decide/plan';
-import type { Reader } from '../decide/prepare';
+import { plan } from '../decide/plan';
+import { type Decision, NO_OBJECTS, type Plan } from '../model/decision';
 import { isData } from '../model/resources';
+import type { Rule } from '../model/rule';
+import { NO_RULES, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, type Snapshot } from '../model/snapshot';
+import { isComplete } from '../read/search-plan';
+import type { SearchLevel, Survey } from '../read/source';
+import { indexBy } from '../util/index-by';
 import { labelOf } from '../util/phrases';
 import type { Problems } from '../util/problems';
 import { addCost, type Cost, noCost } from './cost';
 import { groupByName } from './names';
-import type { Reading } from './read';
 import type { Family, PresetFit, Totals } from './result';
 import type { Details, Preset } from './rules';
 import { type Status, statusOf } from './state';
 
 export interface ScanContext {
-  readonly reading: Reading;
-  readonly reader: Omit<Reader, 'search'>;
+  readonly survey: Survey;
   /** Each with its counts so far, over all namespaces. */
   readonly presets: ReadonlyMap<Preset, PresetFit>;
   readonly catchAll: readonly Rule[];
@@ -25,7 +24,29 @@ export interface ScanContext {
   readonly problems: Problems;
 }
 
-const NO_RULES: readonly Rule[] = [];
+/** What each action of a plan counts as. */
+const COUNTED: Partial<Record<Decision['action'], Rule['action']>> = {
+  delete: 'delete',
+  mark: 'delete',
+  report: 'report',
+  nudge: 'nudge',
+};
+
+/** The part of a selection that some of its rules make, without the objects to leave out. */
+function narrowed(
+  selection: Selection,
+  rules: readonly Rule[],
+  leftOut?: ReadonlySet<ObjectFacts>,
+): Selection {
+  const lists = new Map<readonly Rule[], readonly Rule[]>();
+  const rulesOf = (object: ObjectFacts): readonly Rule[] => {
+    const all = leftOut?.has(object) ? NO_RULES : selection.rulesOf(object);
+    const own = lists.get(all) ?? all.filter((rule) => rules.includes(rule));
+    lists.set(all, own);
+    return own;
+  };
+  return { rules, rulesOf };
+}
 
 /** Whether a preset has a reason of its own to keep an object, which a rule for its family would not know. */
 function isKeptOnPurpose({ object, rule, reasons }: Decision): boolean {
@@ -40,8 +61,6 @@ export class NamespaceScan {
   readonly totals: Totals & { name: string };
   readonly keptByPresets = new Set<ObjectFacts>();
   readonly #leftOver = new Set<ObjectFacts>();
-  /** The rules of all presets that select each object, in the order of the snapshot. */
-  readonly #selections: (readonly Rule[])[];
   readonly #podsByOwner: Map<string, ObjectFacts[]>;
 
   constructor(
@@ -50,35 +69,28 @@ export class NamespaceScan {
   ) {
     const { namespace, objects } = snapshot;
     this.totals = { name: namespace, read: objects.length, leftOver: 0, ...noCost() };
-    this.#selections = objects.map(({ rules }) => rules);
     this.#podsByOwner = indexBy(objects, ({ pod, owners }) => pod && owners.map(({ uid }) => uid));
   }
 
   /** Adds to the presets' counts, and gives the families of the rest. */
   async run(): Promise<Family[]> {
-    const selecting = new Set([...new Set(this.#selections)].flat());
-    for (const [{ rules }, fit] of this.context.presets)
-      if (rules.some((rule) => selecting.has(rule))) await this.#tryPreset(rules, fit);
-    const decisions = await this.#decide(this.context.catchAll, true);
-    return this.#familiesOf(decisions);
+    const { survey, presets, catchAll } = this.context;
+    const selecting = new Set([...new Set(this.snapshot.objects.map(survey.selection.rulesOf))].flat());
+    for (const [{ rules }, fit] of presets) {
+      if (!rules.some((rule) => selecting.has(rule))) continue;
+      const level = isComplete(rules) ? 'complete' : 'all';
+      this.#addToPreset(await this.#decide(narrowed(survey.selection, rules), level), fit);
+    }
+    return this.#familiesOf(
+      await this.#decide(narrowed(survey.selection, catchAll, this.#leftOver), 'always'),
+    );
   }
 
-  async #decide(rules: readonly Rule[], isCatchAll = false): Promise<readonly Decision[]> {
-    const { reading, reader, problems } = this.context;
-    const narrowed = new Map(
-      [...new Set(this.#selections)].map((all) => [all, all.filter((rule) => rules.includes(rule))]),
-    );
-    // In place, since a copy of every object for every preset would not fit in memory.
-    this.snapshot.objects.forEach((object: { rules: readonly Rule[] } & ObjectFacts, index) => {
-      const isTaken = isCatchAll && this.#leftOver.has(object);
-      object.rules = (isTaken ? undefined : narrowed.get(this.#selections[index] ?? NO_RULES)) ?? NO_RULES;
-    });
-    const snapshot = reading.narrow(this.snapshot, rules);
-    const search = reading.searchFor(snapshot, isCatchAll || isComplete(rules) ? 'complete' : 'all');
-    const { decisions } = await makePlan(isCatchAll ? { ...snapshot, search } : snapshot, {
-      ...reader,
-      search: () => Promise.resolve(search),
-    });
+  async #decide(selection: Selection, level: SearchLevel): Promise<readonly Decision[]> {
+    const { survey, problems } = this.context;
+    const { snapshot, complete } = survey.viewOf(this.snapshot, selection.rules, level);
+    const [{ decisions, error }] = (await complete(plan([snapshot], selection))) as [Plan];
+    if (error) problems.fail(error);
     for (const { object, rule, failure, problems: found = [] } of decisions) {
       for (const { message } of found) problems.notice(message);
       if (failure)
@@ -103,15 +115,15 @@ export class NamespaceScan {
     if (object.searched) this.totals.read++;
   }
 
-  async #tryPreset(rules: readonly Rule[], fit: PresetFit): Promise<void> {
-    const decisions = await this.#decide(rules);
+  #addToPreset(decisions: readonly Decision[], fit: PresetFit): void {
     const dependents = new Set(
-      decisions.flatMap((each) => (isStep(each) ? this.#dependentsOf(each) : NO_OBJECTS)),
+      decisions.flatMap((each) => (COUNTED[each.action] ? this.#dependentsOf(each) : NO_OBJECTS)),
     );
     for (const object of dependents) this.#count(object, fit);
     for (const decision of decisions) {
-      const { object, action } = decision;
-      if (action === 'delete' || action === 'report' || action === 'nudge') {
+      const { object } = decision;
+      const action = COUNTED[decision.action];
+      if (action) {
         fit[action]++;
         if (!dependents.has(object)) this.#count(object, fit);
       } else if (!isActivePod(object) && isKeptOnPurpose(decision)) this.keptByPresets.add(object);
@@ -142,8 +154,10 @@ export class NamespaceScan {
       .flatMap((each) => groupByName(each, ({ object }) => object.name))
       .flatMap(({ pattern, members: own }) => {
         const [first] = own as [Decision];
-        const [status, cost] = [this.#statusOf(first), noCost()];
-        const [members, owned] = [own.map(({ object }) => object), new Set(own.flatMap(dependentsOf))];
+        const status = this.#statusOf(first);
+        const cost = noCost();
+        const members = own.map(({ object }) => object);
+        const owned = new Set(own.flatMap(dependentsOf));
         for (const object of [...members, ...owned]) this.#count(object, cost);
         const { namespace, now } = this.snapshot;
         const oldestSeconds = Math.floor(

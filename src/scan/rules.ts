@@ -1,4 +1,3 @@
-import { kindsToRead } from '../model/permissions';
 import { buildRules } from '../config/build-rules';
 import { PRESET_NAMES } from '../config/presets';
 import { ConfigError } from '../config/problems';
@@ -37,8 +36,7 @@ async function resolvePreset(name: string, given: number | undefined, source: So
   const resolved = await resolveRules(minAge ? rulesOf({ preset: name, minAge }) : own, source.findKinds);
   // A custom kind that a file does not have has no version.
   const rules = resolved.filter(({ kinds }) => kinds.every(({ version }) => version !== ''));
-  const listed = 'file' in source.origin ? undefined : kindsToRead(rules);
-  return { name, minAge, rules: rules.map((rule): ObservingRule => ({ ...rule, listed })) };
+  return { name, minAge, rules };
 }
 
 /** Every preset whose kinds are served. */
@@ -62,8 +60,14 @@ export async function servedPresets(
 /** Rules that select all Jobs, pods, Secrets, ConfigMaps and PVCs, and do what `--suggest` would write for them. */
 export function catchAllRules(minAge: number, details: Details): ObservingRule[] {
   const common: Omit<ObservingRule, 'kinds' | 'action' | 'deleteBoundClaims'> = {
-    ...{ name: 'scan', minAge, references: 'all' },
-    ...{ prefixes: [], selector: [], show: [], allowOwners: [], requires: [] },
+    name: 'scan',
+    minAge,
+    references: 'all',
+    prefixes: [],
+    selector: [],
+    show: [],
+    allowOwners: [],
+    requires: [],
     observe(facts, object) {
       if (facts.bound) details.set(facts, { cost: claimCostOf(object) });
       if (isActivePod(facts))

@@ -1,20 +1,11 @@
 import pLimit from 'p-limit';
 import { RULE_DEFAULTS } from '../config/build-rules';
-import type { Reader } from '../decide/prepare';
 import type { Source } from '../read/source';
 import type { Problems } from '../util/problems';
 import { addCost, type Cost, noCost, weightOf } from './cost';
 import { NamespaceScan, type ScanContext } from './namespace';
-import { readOnce } from './read';
 import type { Scan, Totals } from './result';
 import { catchAllRules, type Details, servedPresets } from './rules';
-
-export interface ScanOptions {
-  minAge: number | undefined;
-  concurrency: number;
-  problems: Problems;
-  forEach: Reader['forEach'];
-}
 
 function costliestFirst<T extends Cost>(
   entries: readonly T[],
@@ -27,18 +18,23 @@ function costliestFirst<T extends Cost>(
 }
 
 /** Reads once, and finds what is left over. Nothing if nothing could be read. */
-export async function scan(source: Source, options: ScanOptions): Promise<Scan | undefined> {
-  const { minAge = RULE_DEFAULTS.minAge, problems, forEach } = options;
+export async function scan(
+  source: Source,
+  options: { minAge?: number; concurrency: number },
+  problems: Problems,
+): Promise<Scan | undefined> {
+  const { minAge = RULE_DEFAULTS.minAge } = options;
   const details: Details = new Map();
   const served = await servedPresets(options.minAge, source, problems);
   const catchAll = catchAllRules(minAge, details);
-  const rules = [...served.flatMap((preset) => preset.rules), ...catchAll];
-  const reading = await readOnce(source, rules);
-  if (!reading || (reading.snapshots.length === 0 && problems.errors.size > 0)) return undefined;
+  const survey = await source.survey([...served.map(({ rules }) => rules), catchAll]);
+  if (!survey || (survey.snapshots.length === 0 && problems.errors.size > 0)) return undefined;
 
   const context: ScanContext = {
-    ...{ reading, catchAll, details, problems },
-    reader: { forEach, lookUpOwners: (owners, snapshot) => source.lookUpOwners(owners, snapshot, rules) },
+    survey,
+    catchAll,
+    details,
+    problems,
     presets: new Map(
       served.map((preset) => [
         preset,
@@ -46,7 +42,7 @@ export async function scan(source: Source, options: ScanOptions): Promise<Scan |
       ]),
     ),
   };
-  const namespaces = reading.snapshots.map((snapshot) => new NamespaceScan(snapshot, context));
+  const namespaces = survey.snapshots.map((snapshot) => new NamespaceScan(snapshot, context));
   const families = (await pLimit(options.concurrency).map(namespaces, (each) => each.run())).flat();
   const totals: Totals = { read: 0, leftOver: 0, ...noCost() };
   for (const { totals: own } of namespaces) {
@@ -55,7 +51,10 @@ export async function scan(source: Source, options: ScanOptions): Promise<Scan |
     addCost(totals, own);
   }
   return {
-    ...{ origin: source.origin, scope: source.scope, minAge, totals },
+    origin: source.origin,
+    scope: source.scope,
+    minAge,
+    totals,
     presets: costliestFirst(
       [...context.presets.values()].filter((fit) => fit.delete + fit.report + fit.nudge > 0),
       (fit) => fit.delete + fit.report + fit.nudge,

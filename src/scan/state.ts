@@ -1,4 +1,4 @@
-import type { Decision } from '../model/decision';
+import type { Decision, Reason } from '../model/decision';
 import { isData } from '../model/resources';
 import { type ApiObject, valueAt } from '../kube/objects';
 import { shorten } from '../util/shorten';
@@ -24,23 +24,30 @@ export interface StartFailure {
 const LONGEST_REASON = 100;
 const NORMAL_WAITS = ['ContainerCreating', 'PodInitializing'];
 
+/** A pod that has started is failing since it was last ready. */
+function unreadySince(pod: ApiObject): number {
+  const unready = timeOf(conditionsOf(pod).find(({ type }) => type === 'Ready')?.lastTransitionTime);
+  return Number.isNaN(unready) ? creationOf(pod) : unready;
+}
+
+function whyPending(pod: ApiObject, waits: readonly string[]): string | undefined {
+  if (containerStatusesOf(pod).some(({ state }) => state?.running)) return undefined;
+  const unscheduled = conditionsOf(pod).find(
+    ({ type, status }) => type === 'PodScheduled' && status === 'False',
+  );
+  return waits[0] ?? unscheduled?.reason ?? 'Pending';
+}
+
 /** For an active pod. One that has scheduling gates waits on purpose, and one whose init container runs is at work. */
 export function startFailureOf(pod: ApiObject): StartFailure | undefined {
-  const [statuses, conditions] = [containerStatusesOf(pod), conditionsOf(pod)];
-  const waits = statuses
+  const waits = containerStatusesOf(pod)
     .map(({ state }) => valueAt(state, ['waiting', 'reason']))
     .filter((reason) => typeof reason === 'string');
   const failure = waits.find((reason) => !NORMAL_WAITS.includes(reason));
-  if ((pod.status?.phase ?? 'Pending') !== 'Pending') {
-    const unready = timeOf(conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime);
-    return failure
-      ? { reason: failure, since: Number.isNaN(unready) ? creationOf(pod) : unready }
-      : undefined;
-  }
-  if (pod.spec?.schedulingGates?.length || (!failure && statuses.some(({ state }) => state?.running)))
-    return undefined;
-  const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  return { reason: failure ?? waits[0] ?? unscheduled?.reason ?? 'Pending', since: creationOf(pod) };
+  if ((pod.status?.phase ?? 'Pending') !== 'Pending')
+    return failure ? { reason: failure, since: unreadySince(pod) } : undefined;
+  const reason = pod.spec?.schedulingGates?.length ? undefined : (failure ?? whyPending(pod, waits));
+  return reason === undefined ? undefined : { reason, since: creationOf(pod) };
 }
 
 const DEAD: Status = { state: 'dead' };
@@ -48,6 +55,7 @@ const DEAD_WITH_OWNER: Status = { state: 'dead', owned: true };
 const UNUSED: Status = { state: 'unused' };
 const HOLDS_DATA: Status = { state: 'holds-data' };
 
+const isAboutOwner = ({ code }: Reason): boolean => code === 'owner-alive' || code === 'owner-unknown';
 const stuck = (reason: string): Status => ({ state: 'stuck', reason: shorten(reason, LONGEST_REASON) });
 
 /** What the decision of a rule that selects everything says about an object. Nothing if the object is live. */
@@ -62,9 +70,7 @@ export function statusOf(
     return decision.stuck ? stuck(`terminating${finalizers && `, held by ${finalizers}`}`) : undefined;
   }
   if (failure) return now - failure.since > rule.minAge ? stuck(failure.reason) : undefined;
-  if (isData(object)) return action === 'keep' ? undefined : object.bound ? HOLDS_DATA : UNUSED;
-  if (action !== 'keep') return DEAD;
-  return reasons.every(({ code }) => code === 'owner-alive' || code === 'owner-unknown')
-    ? DEAD_WITH_OWNER
-    : undefined;
+  if (action === 'keep') return !isData(object) && reasons.every(isAboutOwner) ? DEAD_WITH_OWNER : undefined;
+  if (!isData(object)) return DEAD;
+  return object.bound ? HOLDS_DATA : UNUSED;
 }

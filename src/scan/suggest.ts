@@ -59,7 +59,8 @@ function presetLines(fit: PresetFit): string[] {
     ...comment(`${presetHeading(name).summary.replace(/\.$/, '')}. ${found}${caution}`),
     `  - preset: ${name}`,
     ...(minAge ? [`    minAge: ${durationOf(minAge)}`] : []),
-    ...(onlyReports ? ['    action: report'] : fit.delete > 0 ? [OFFER_GRACE] : []),
+    ...(onlyReports ? ['    action: report'] : []),
+    ...(!onlyReports && fit.delete > 0 ? [OFFER_GRACE] : []),
   ];
 }
 
@@ -127,7 +128,10 @@ const NOTHING_FOUND = [
   ...comment(
     'The scan found nothing to write a rule for. A file needs one rule, so this one reports finished Jobs.',
   ),
-  ...['  - name: finished-jobs', '    kinds: [jobs]', '    all: true', '    action: report'],
+  '  - name: finished-jobs',
+  '    kinds: [jobs]',
+  '    all: true',
+  '    action: report',
 ];
 
 /** A commented rules file for what a scan found. */

@@ -61,8 +61,11 @@ function familyRow(family: Family, verbose: boolean): Row {
   return {
     state,
     cells: [
-      ...[`${namespace}/${pattern}`, state, membersText(family)],
-      ...[spanOf(oldestSeconds).replace(/ (.).*/, '$1'), cost.filter(Boolean).join(', ')],
+      `${namespace}/${pattern}`,
+      state,
+      membersText(family),
+      spanOf(oldestSeconds).replace(/ (.).*/, '$1'),
+      cost.filter(Boolean).join(', '),
     ],
     note: notes.filter(Boolean).join('; ') || undefined,
   };

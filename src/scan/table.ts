@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import { labelled, type Layout, wrap } from '../output/layout';
+import { GAP, labelled, type Layout, tableLine, widthsOf, wrap } from '../output/layout';
 import { printable } from '../util/printable';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
@@ -7,7 +7,6 @@ import type { State } from './state';
 import { factsOf, headlineOf, type Row, type Section, sectionsOf } from './summary';
 
 const LABEL_COLUMN = 12;
-const GAP = '  ';
 const NARROWEST_NAME = 24;
 const NARROWEST_NAMESPACE = 9;
 const COLOURS = {
@@ -40,20 +39,12 @@ function* sectionLines(
   verbose: boolean,
 ): Generator<string> {
   if (rows.length === 0) return;
-  const widths = heading.map((title, column) =>
-    rows.reduce((most, { cells }) => Math.max(most, printable(cells[column] ?? '').length), title.length),
-  );
+  const widths = widthsOf([heading, ...rows.map(({ cells }) => cells)]);
   const sum = (list: number[]): number => list.reduce((total, each) => total + each + GAP.length, 0);
   if (!verbose) widths[0] = Math.min(widths[0] ?? 0, Math.max(width - sum(widths.slice(1)), NARROWEST_NAME));
   const roomForCost = verbose ? Infinity : width - sum(widths.slice(0, -1));
-  const line = (cells: string[], colour: ChalkInstance): string =>
-    cells
-      .map((cell, column) => {
-        const text = cut(printable(cell), widths[column] ?? 0);
-        return (column === 1 ? colour(text) : text) + ' '.repeat((widths[column] ?? 0) - text.length);
-      })
-      .join(GAP)
-      .trimEnd();
+  const line = ([first = '', ...rest]: string[], colour: ChalkInstance): string =>
+    tableLine([cut(printable(first), widths[0] ?? 0), ...rest], widths, { colours: [undefined, colour] });
   const titles = rows.some(({ cells }) => cells.at(-1)) ? heading : heading.slice(0, -1);
   yield* ['', paint.dim(line(titles, paint).toUpperCase())];
   for (const row of rows) {

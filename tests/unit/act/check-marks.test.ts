@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ago, claim, job, object, pod, secret } from '../../harness/objects';
-import { checkAfter } from './check';
+import { checkAfter, textOf } from './check';
 
 const [work, data, key] = [
   job('ci-1', { completed: '2h' }),
@@ -11,10 +11,6 @@ const marked = secret('ci-key', { age: '9d', annotations: { 'sweeper/marked': ag
 const grace = { grace: '1d' };
 const keptNamespace = object('Namespace', 'ci', { labels: { 'sweeper/keep': '' } });
 const older = job('ci-0', { age: '1d', completed: '2h' });
-const textOf = (outcome) =>
-  outcome?.result === 'kept'
-    ? `kept: ${outcome.decision.reasons.map(({ code }) => code).join(', ')}`
-    : (outcome?.note ?? 'allowed');
 
 test.each<any>([
   ['a mark, if nothing changed', 'mark: allowed', [key], [key]],

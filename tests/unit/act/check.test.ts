@@ -1,12 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { claim, job, object, pod, secret } from '../../harness/objects';
-import { checkAfter } from './check';
+import { checkAfter, textOf } from './check';
 
 const [work, data] = [job('ci-1', { completed: '2h' }), claim('ci-1-data', { bound: true })];
-const textOf = (outcome) =>
-  outcome?.result === 'kept'
-    ? `kept: ${outcome.decision.reasons.map(({ code }) => code).join(', ')}`
-    : (outcome?.note ?? 'allowed');
 const WAITS = 'Job/ci-1 had to be deleted first, and is still there';
 
 test.each<any>([
@@ -56,7 +52,7 @@ test.each<any>([
   {
     name: 'it is skipped if another rule decides',
     later: [labelled({ b: 'b' })],
-    is: 'the rule second now decides otherwise',
+    is: 'the rule second now decides on it',
   },
   {
     name: 'it is skipped if it would take along more than was planned',

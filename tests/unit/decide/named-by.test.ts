@@ -325,7 +325,9 @@ test.each<any>([
 test.each<any>([
   ['a custom resource', true, [widget()]],
   ['a ControllerRevision', true, [object('ControllerRevision', 'r', { annotations })]],
-  ['a pod', undefined, [pod('p', { annotations })]],
+  ['a pod', false, [pod('p', { annotations })]],
 ])('a Secret that only %s names is kept by an optional read: %s', async (_, optional, others) => {
-  expect((await sweep({ objects: [key, ...others] })).decisions[0].keptByOptionalRead).toBe(optional);
+  expect((await sweep({ objects: [key, ...others] })).decisions[0].keptByOptionalRead !== undefined).toBe(
+    optional,
+  );
 });

@@ -28,9 +28,7 @@ test.each([
   const when =
     "object.kind == '' || has(object.data) || size(object.metadata) == 0 || has(object.spec.nodeName)";
   const facts = await itemOf(subject, { kinds: ['secrets', 'pods'], when });
-  expect(JSON.stringify({ ...facts, rules: undefined })).not.toMatch(
-    new RegExp(`${SECRET_BASE64}|${SECRET_VALUE}`),
-  );
+  expect(JSON.stringify(facts)).not.toMatch(new RegExp(`${SECRET_BASE64}|${SECRET_VALUE}`));
 });
 
 test.each([
@@ -71,7 +69,7 @@ test("a custom resource's fields are not taken for those of built-in kinds", asy
   });
   const rule = { kinds: 'widgets', when: 'true' };
   const [odd, plain] = [await itemOf(widget, rule), await itemOf(object('Widget', 'ci-1'), rule)];
-  expect({ ...odd, rules: [] }).toEqual({ ...plain, rules: [] });
+  expect(odd).toEqual(plain);
 });
 
 test.each(['Job', 'PersistentVolumeClaim', 'CronJob', 'StatefulSet', 'Ingress', 'ServiceAccount'])(

@@ -3,8 +3,7 @@ import { kindsToRead } from '../../../src/model/permissions';
 import { resolveRules } from '../../../src/config/resolve-kinds';
 import { parseRulesFile } from '../../../src/config/rules-file';
 import { isStep } from '../../../src/model/decision';
-import { withCap, withinReviewed } from '../../../src/decide/limits';
-import { makePlan } from '../../../src/decide/plan';
+import { plan as makePlans } from '../../../src/decide/plan';
 import { resourceOf, ROLES } from '../../../src/model/resources';
 import { ownerKey } from '../../../src/model/snapshot';
 import { findBuiltIn, guessKind, includesKind, isSpelled } from '../../../src/kube/kinds';
@@ -12,8 +11,12 @@ import { Candidates } from '../../../src/read/candidates';
 import { isSearched } from '../../../src/read/mentions';
 import { namespaceFactsOf } from '../../../src/read/namespaces';
 import { aliveState } from '../../../src/read/owners';
-import { createReducer } from '../../../src/read/reduce';
-import { conclude, emptyReport } from '../../../src/output/report';
+import { ownerPaths } from '../../../src/read/body';
+import { completing } from '../../../src/read/source';
+import { createReducer, ReadSelection } from '../../../src/read/reduce';
+import { conclude } from '../../../src/output/findings';
+import { emptyReport } from '../../../src/output/report';
+import { Problems } from '../../../src/util/problems';
 import { labelOf } from '../../../src/util/phrases';
 import { KINDS as SERVED } from '../../harness/kinds';
 import { NOW } from '../../harness/objects';
@@ -36,8 +39,8 @@ export function rulesOf(entries) {
 }
 
 /** What a run sees of these objects: the kinds that its rules make it list, and the Namespace. */
-export function snapshotOf(objects, rules) {
-  const [listed, reduce] = [kindsToRead(rules), createReducer(rules)];
+export function snapshotOf(objects, rules, selection = new ReadSelection(rules)): any {
+  const [listed, reduce] = [kindsToRead(rules), createReducer(selection)];
   const orderOf = (object) => ROLES.indexOf(resourceOf(kindOf(object)).role);
   const facts = objects
     .filter((object) => includesKind(listed, kindOf(object)) && (object.metadata.namespace ?? 'ci') === 'ci')
@@ -63,9 +66,9 @@ export function snapshotOf(objects, rules) {
  * Reads from `objects` what a snapshot lacks, and notes each read in `asked`. A look-up fails for the owners in
  * `unreadable`, and is not permitted for those in `forbidden`. The search has the `gaps` that are given.
  */
-export function readerOf(
+export function completerOf(
   { objects, unreadable = [], forbidden = [], gaps = [] },
-  rules,
+  selection,
   asked = [],
   searches = [],
 ) {
@@ -75,51 +78,50 @@ export function readerOf(
     if (unreadable.some(isOwner)) return unknown;
     if (forbidden.some(isOwner)) return { ...unknown, problem: { level: 'fail', message: 'forbidden' } };
     const found = objects.find(isOwner);
-    return found ? aliveState(kindOf(found), found, rules) : { state: 'gone' };
+    return found ? aliveState(kindOf(found), found, ownerPaths(selection.rules)) : { state: 'gone' };
   };
-  return {
-    async lookUpOwners(owners, snapshot) {
-      for (const owner of owners) {
-        if (!snapshot.owners.has(ownerKey(owner))) asked.push(labelOf(owner));
-        snapshot.owners.set(ownerKey(owner), stateOf(owner));
-      }
-    },
-    async search(snapshot) {
-      searches.push(snapshot.namespace);
-      const reduce = createReducer([], new Candidates(snapshot.objects));
-      const found = objects
-        .filter(
-          (object) =>
-            isSearched(kindOf(object)) && !snapshot.objects.some(({ uid }) => uid === object.metadata.uid),
-        )
-        .map((object) => ({ ...reduce(kindOf(object), placed(object)), searched: true as const }))
-        .filter(({ namespace, mentionsIn }) => namespace === 'ci' || mentionsIn?.includes('ci'));
-      return { objects: found, gaps, skipped: [] };
-    },
-    async forEach(list, visit) {
-      for (const object of list) visit(object);
-    },
+  const search = (snapshot) => {
+    searches.push(snapshot.namespace);
+    const candidates = new Candidates(selection);
+    for (const object of snapshot.objects) candidates.add(object);
+    const reduce = createReducer(new ReadSelection([]), candidates);
+    const found = objects
+      .filter(
+        (object) =>
+          isSearched(kindOf(object)) && !snapshot.objects.some(({ uid }) => uid === object.metadata.uid),
+      )
+      .map((object) => ({ ...reduce(kindOf(object), placed(object)), searched: true as const }))
+      .filter(({ namespace, mentionsIn }) => namespace === 'ci' || mentionsIn?.includes('ci'));
+    return { objects: found, gaps, skipped: [] };
   };
+  const read = ({ snapshot, owners }: any) => {
+    if (!owners) snapshot.search = search(snapshot);
+    for (const owner of owners ?? []) {
+      if (!snapshot.owners.has(ownerKey(owner))) asked.push(labelOf(owner));
+      snapshot.owners.set(ownerKey(owner), stateOf(owner));
+    }
+  };
+  return completing(read, async () => {});
 }
 
 /** A dry run over `objects`. The rule selects `ci-` and has the keys of `rule`, unless `rules` gives the whole list. */
 export async function sweep(situation) {
-  const {
-    objects,
-    rule,
-    rules: entries = [{ prefix: 'ci-', ...rule }],
-    maxDeletes = Infinity,
-    only,
-  } = situation;
+  const { objects, rule, rules: entries = [{ prefix: 'ci-', ...rule }], maxDeletes, only } = situation;
   const rules = await rulesOf(entries);
   const [asked, searches] = [[], []];
-  const whole = await makePlan(snapshotOf(objects, rules), readerOf(situation, rules, asked, searches));
-  const [plan] = withCap([only ? withinReviewed(whole, only) : whole], maxDeletes);
-  const report = { ...emptyReport(), dryRun: true, rules, plans: [plan] };
+  const selection = new ReadSelection(rules);
+  const complete = completerOf(situation, selection, asked, searches);
+  const cap = maxDeletes === undefined ? undefined : { maxDeletes, isSpentIn: () => true };
+  const [plan] = await complete(
+    makePlans([snapshotOf(objects, rules, selection)], selection, { reviewed: only, cap }),
+  );
+  const report = { ...emptyReport(new Problems(), true), rules, plans: [plan], reviewed: only };
   conclude(report);
   const decisions = report.entries.toSorted((a, b) => (a.object.name < b.object.name ? -1 : 1));
   return {
     rules,
+    selection,
+    complete,
     plan,
     report,
     decisions,

@@ -1,14 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { resolveRules } from '../../../src/config/resolve-kinds';
 import { loadSettings } from '../../../src/config/settings';
-import { makePlan } from '../../../src/decide/plan';
+import { plan } from '../../../src/decide/plan';
 import { Dump } from '../../../src/read/dump';
 import { layoutOf } from '../../../src/output/layout';
 import { commonestPrefixes } from '../../../src/output/prefixes';
-import { conclude, emptyReport } from '../../../src/output/report';
+import { conclude } from '../../../src/output/findings';
+import { emptyReport } from '../../../src/output/report';
+import { Problems } from '../../../src/util/problems';
 import { tableLines } from '../../../src/output/table';
 import { claim, job, NOW, pod, secret, times } from '../../harness/objects';
-import { readerOf } from '../decide/sweep';
 
 const PIPE = { isTTY: false, columns: 0 };
 
@@ -19,23 +20,24 @@ async function table(objects, { verbose = false, stream = PIPE, env = {} } = {})
     env: {},
     clock: () => 0,
   });
-  const report = emptyReport();
+  const report = emptyReport(new Problems(), true);
   const placed = objects.map((each) => ({ ...each, metadata: { ...each.metadata, namespace: 'ci' } }));
   const source = new Dump(placed, {
     file: 'dump.yaml',
     scope: settings.scope,
     problems: report.problems,
     now: NOW,
+    checkpoint: async () => {},
   });
   const rules = await resolveRules(settings.rules, source.findKinds);
-  const snapshots = await source.read(rules);
+  const { snapshots, selection, complete } = await source.read(rules);
   const found = {
     rules,
     read: objects.length,
-    plans: [await makePlan(snapshots[0], readerOf({ objects }, rules))],
+    plans: await complete(plan(snapshots, selection)),
     prefixesSeen: commonestPrefixes(snapshots, rules),
   };
-  Object.assign(report, found, { dryRun: true, origin: source.origin, scope: source.scope });
+  Object.assign(report, found, { origin: source.origin, scope: source.scope });
   conclude(report);
   return [...tableLines(report, layoutOf(stream, env), verbose)];
 }

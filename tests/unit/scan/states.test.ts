@@ -14,12 +14,10 @@ function scanOf(objects, minAge?) {
     file: 'dump',
     now: NOW,
     problems,
+    checkpoint: async () => {},
     scope: { namespaces: 'all', excluded: [] },
   });
-  const forEach = async (list, visit) => {
-    for (const each of list) visit(each);
-  };
-  return scan(dump, { minAge, concurrency: 1, problems, forEach });
+  return scan(dump, { minAge, concurrency: 1 }, problems);
 }
 
 const [done, busy, cron] = [

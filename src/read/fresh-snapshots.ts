@@ -8,17 +8,16 @@ const MAX_PODS_AGE_MS = 2000;
 const MANY_NAMESPACES = 10;
 
 /** Reads these namespaces again, several only with one list for the cluster. One that cannot be read is left out. */
-export type ReadAgain = (earlier: readonly Snapshot[], onlyPods: boolean) => Promise<Map<string, Snapshot>>;
+type ReadAgain = (earlier: readonly Snapshot[], onlyPods: boolean) => Promise<Snapshot[]>;
 
 interface NamespaceState {
   /** None once a read has failed, after which nothing is written there. */
   snapshot?: Snapshot;
-  podsReadAt: number;
   reading?: Promise<void>;
 }
 
 /** Keeps the snapshot behind each write fresh. */
-export class SnapshotSource {
+export class FreshSnapshots {
   readonly #states = new Map<string, NamespaceState>();
 
   constructor(
@@ -28,13 +27,12 @@ export class SnapshotSource {
   ) {}
 
   add(snapshot: Snapshot): void {
-    this.#states.set(snapshot.namespace, { snapshot, podsReadAt: -Infinity });
+    this.#states.set(snapshot.namespace, { snapshot });
   }
 
-  isFresh(snapshot: Snapshot, withFreshPods: boolean): boolean {
-    const [state, now] = [this.#states.get(snapshot.namespace), this.clock()];
-    if (state?.snapshot !== snapshot || now - snapshot.endedAt > MAX_AGE_MS) return false;
-    return !withFreshPods || now - state.podsReadAt <= MAX_PODS_AGE_MS;
+  isFresh({ endedAt, podsReadAt = -Infinity }: Snapshot, withFreshPods: boolean): boolean {
+    const now = this.clock();
+    return now - endedAt <= MAX_AGE_MS && (!withFreshPods || now - podsReadAt <= MAX_PODS_AGE_MS);
   }
 
   /** A fresh snapshot, or none if the namespace cannot be read again. */
@@ -59,13 +57,12 @@ export class SnapshotSource {
     const covered = idle.length >= MANY_NAMESPACES ? idle : [stale];
     const earlier = covered.flatMap(({ snapshot }) => snapshot ?? []);
     const reading = this.readAgain(earlier, onlyPods).then((snapshots) => {
-      covered.forEach((state) => {
-        Object.assign(state, {
-          snapshot: snapshots.get(state.snapshot?.namespace ?? ''),
-          podsReadAt: this.clock(),
-          reading: undefined,
-        });
-      });
+      const podsReadAt = this.clock();
+      const fresh = new Map(snapshots.map((snapshot) => [snapshot.namespace, { ...snapshot, podsReadAt }]));
+      for (const state of covered) {
+        state.snapshot = fresh.get(state.snapshot?.namespace ?? '');
+        state.reading = undefined;
+      }
     });
     for (const state of covered) state.reading = reading;
     return reading;

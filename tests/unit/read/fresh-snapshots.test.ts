@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { SnapshotSource } from '../../../src/act/snapshot-source';
+import { FreshSnapshots } from '../../../src/read/fresh-snapshots';
 import { times } from '../../harness/objects';
 
 /** Namespaces that were read until the time 0. Each reading takes `takes` seconds, and is noted in `reads`. */
@@ -8,16 +8,14 @@ function sourceOf({ namespaces = 1, takes = 0, fails = false, mayListCluster = f
   const readAgain = async (earlier, onlyPods) => {
     state.reads.push(`${onlyPods ? 'pods' : 'all'} of ${earlier.length}`);
     const times = { beganAt: state.now, endedAt: (state.now += takes * 1000) };
-    return new Map<string, any>(
-      fails ? [] : earlier.map((snapshot) => [snapshot.namespace, { ...snapshot, ...(!onlyPods && times) }]),
-    );
+    return fails ? [] : earlier.map((snapshot) => ({ ...snapshot, ...(!onlyPods && times) }));
   };
   const first: any[] = times(namespaces, (index) => ({
     namespace: `n${index}`,
     beganAt: -takes * 1000,
     endedAt: 0,
   }));
-  const source = new SnapshotSource(readAgain, () => state.now, mayListCluster);
+  const source = new FreshSnapshots(readAgain, () => state.now, mayListCluster);
   for (const snapshot of first) source.add(snapshot);
   return { state, source };
 }

@@ -2,7 +2,9 @@ import { stringify } from 'yaml';
 import { countOf } from '../util/phrases';
 import { printable } from '../util/printable';
 import type { Problems } from '../util/problems';
-import type { Backup } from './catalog';
+import type { Backup } from '../backup/catalog';
+import { jsonLines, jsonProblems } from './json';
+import { tableLine, widthsOf } from './layout';
 
 const COLUMNS: Record<string, (backup: Backup) => string> = {
   NAMESPACE: ({ namespace }) => namespace,
@@ -20,18 +22,11 @@ const WIDEST_PADDING = 64;
 export function backupTableLines(backups: readonly Backup[]): string[] {
   const rows = [
     Object.keys(COLUMNS),
-    ...backups.map((backup) => Object.values(COLUMNS).map((cellOf) => printable(cellOf(backup)))),
+    ...backups.map((backup) => Object.values(COLUMNS).map((cellOf) => cellOf(backup))),
   ];
-  const widths = Object.keys(COLUMNS).map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, Math.min(row[column]?.length ?? 0, WIDEST_PADDING)), 0),
-  );
+  const widths = widthsOf(rows).map((width) => Math.min(width, WIDEST_PADDING));
   return [
-    ...rows.map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    ),
+    ...rows.map((cells) => tableLine(cells, widths)),
     '',
     `${countOf(backups.length, 'backup')}. To restore one, add KIND/NAME -n NAMESPACE --identity FILE.`,
   ];
@@ -48,17 +43,15 @@ export function backupJsonLines(
   backups: readonly Backup[],
   result: string | undefined,
   problems: Problems,
-): string[] {
-  const report = {
+): Iterable<string> {
+  const listed = backups.map((backup) => ({ ...backup, saveId: undefined }));
+  return jsonLines({
     version: 1,
     ok: problems.errors.size === 0,
     result,
-    backups: backups.map((backup) => ({ ...backup, saveId: undefined })),
-    notices: [...problems.notices],
-    warnings: [...problems.warnings],
-    errors: [...problems.errors],
-  };
-  return JSON.stringify(report, undefined, 2).split('\n').map(printable);
+    backups: listed,
+    ...jsonProblems(problems),
+  });
 }
 
 /** kubectl reads YAML 1.1. Every value is in double quotes, where the escapes of `printable` keep their meaning. */

@@ -1,0 +1,41 @@
+import type { Step } from '../model/decision';
+
+/** If more namespaces are throttled, it is the server that is busy, and going on with others would not help. */
+const MANY_THROTTLED = 4;
+
+/** The steps of one namespace, as far as it matters for whose turn it is. */
+export interface Load {
+  readonly next: Pick<Step, 'action'> | undefined;
+  readonly underWay: { readonly size: number };
+  /** How its last write failed, unless one has worked since. */
+  readonly failing?: 'throttled' | 'failed';
+  /** Its writes have failed at some time, so its steps do not count against those of the others. */
+  readonly isApart?: boolean;
+}
+
+const underWayIn = (queues: readonly Load[]): number =>
+  queues.reduce((sum, { underWay }) => sum + underWay.size, 0);
+
+/** Whether a namespace whose write has just failed goes on apart from the others. */
+export function goesApart({ failing }: Load, queues: readonly Load[]): boolean {
+  const throttled = queues.filter((each) => each.isApart && each.failing === 'throttled');
+  return failing === 'failed' || (failing === 'throttled' && throttled.length < MANY_THROTTLED);
+}
+
+/**
+ * The namespace that may start a step now. The first one with work gets all the steps, so that few snapshots have to
+ * be kept fresh. One whose writes fail gets fewer steps of its own, and delays no other.
+ */
+export function nextQueue<T extends Load>(queues: readonly T[], concurrency: number): T | undefined {
+  const apart = queues.filter(({ isApart }) => isApart);
+  const failing = underWayIn(apart.filter((each) => each.failing));
+  const hasRoom = (queue: Load): boolean =>
+    queue.failing
+      ? queue.underWay.size < concurrency / 4 && failing < concurrency / 2
+      : queue.underWay.size < concurrency;
+  const found = apart.find((queue) => queue.next && hasRoom(queue));
+  if (found ?? underWayIn(queues) - underWayIn(apart) >= concurrency) return found;
+  const waiting = queues.filter(({ next, isApart }) => next && !isApart);
+  // Deletes and marks go before reports.
+  return waiting.find(({ next }) => next?.action !== 'report') ?? waiting[0];
+}

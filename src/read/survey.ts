@@ -1,0 +1,108 @@
+import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
+import { includesKind, isCustom, JOB, type Kind, POD } from '../kube/kinds';
+import { kindsToRead } from '../model/permissions';
+import type { Rule } from '../model/rule';
+import { type Need, NOTHING_FOUND, type ObjectFacts, type Search, type Snapshot } from '../model/snapshot';
+import { someOf } from '../util/phrases';
+import type { Readable } from './access';
+import type { Cluster } from './cluster';
+import { ClusterReader } from './cluster-reader';
+import { ReadSelection } from './reduce';
+import { search } from './search';
+import { planSearch } from './search-plan';
+import { completing, type Reading, type SearchLevel, type Survey } from './source';
+
+const idsOf = (kinds: readonly Kind[]): string => kinds.map(({ id }) => id).join(', ');
+
+async function readableIn(namespace: NamespaceScope, kinds: Kind[], cluster: Cluster): Promise<Readable[]> {
+  const { problems } = cluster;
+  const existence = await cluster.namespaces.confirm(namespace);
+  if (existence === 'missing') return [];
+  const allowed = await Promise.all(kinds.map((kind) => cluster.allows('list', kind, namespace)));
+  const readable = kinds.filter((_, index) => allowed[index]);
+  const missing = [POD, JOB].filter((kind) => !includesKind(readable, kind));
+  if (missing.length > 0) {
+    const fix = `use an account that has the view role${namespace ? '' : ', or name namespaces with -n'}`;
+    problems.fail(
+      `missing permissions ${describeNamespaceScope(namespace)} (list ${idsOf(missing)}): ${fix}`,
+    );
+    return [];
+  }
+  if (existence === 'forbidden')
+    problems.notice(
+      `cannot confirm that the namespace ${namespace ?? ''} exists, or read its marks: grant get on namespaces`,
+    );
+  return [{ namespace, kinds: readable }];
+}
+
+/** Searches all that the account may read. It gives the part of that which a run would find for a snapshot. */
+async function searchOnce(
+  { snapshots, selection }: Reading,
+  cluster: Cluster,
+): Promise<(snapshot: Snapshot, level: SearchLevel) => Search> {
+  const widest = await planSearch(selection.rules, cluster, true);
+  const underAll = await planSearch(selection.rules, cluster, false);
+  // A custom kind that one preset lists is a kind to search for the others.
+  const builtIn = snapshots.map((each) => ({
+    ...each,
+    listed: each.listed.filter((kind) => !isCustom(kind)),
+  }));
+  const found = await search(widest, builtIn, selection, cluster);
+  const skipped = new Set([...found.values()].flatMap((each) => each.skipped));
+  if (skipped.size > 0)
+    cluster.problems.notice(
+      `not searched: ${someOf([...skipped])}. What only they use looks unused: scan with an account that may list them`,
+    );
+  const isSearchedUnderAll = ({ kind, namespace }: ObjectFacts): boolean =>
+    underAll.lists.some((list) => list.kind.id === kind.id && (list.namespace ?? namespace) === namespace);
+  return ({ namespace, listed }, level) => {
+    const all = found.get(namespace) ?? NOTHING_FOUND;
+    const isFound = (object: ObjectFacts): boolean =>
+      !(object.namespace === namespace && includesKind(listed, object.kind)) &&
+      (level !== 'all' || isSearchedUnderAll(object));
+    return { ...all, objects: all.objects.filter(isFound) };
+  };
+}
+
+function narrowed(snapshot: Snapshot, rules: readonly Rule[]): Snapshot {
+  const wanted = new Set(kindsToRead(rules).map(({ id }) => id));
+  const isRead = ({ kind }: ObjectFacts): boolean => wanted.has(kind.id);
+  return {
+    ...snapshot,
+    listed: snapshot.listed.filter(({ id }) => wanted.has(id)),
+    objects: snapshot.objects.filter(isRead),
+    external: snapshot.external?.filter(isRead),
+  };
+}
+
+export async function surveyCluster(
+  cluster: Cluster,
+  ruleSets: readonly (readonly Rule[])[],
+): Promise<Survey | undefined> {
+  const readersOf = (kind: Kind): Rule[] =>
+    ruleSets.filter((rules) => includesKind(kindsToRead(rules), kind)).flat();
+  const selection = new ReadSelection(ruleSets.flat(), readersOf);
+  const kinds = kindsToRead(selection.rules);
+  const places = namespaceScopesOf(cluster.scope);
+  const readable = (await Promise.all(places.map((place) => readableIn(place, kinds, cluster)))).flat();
+  if (readable.length === 0) return undefined;
+  const unread = kinds.filter((kind) => readable.some((each) => !includesKind(each.kinds, kind)));
+  if (unread.length > 0)
+    cluster.problems.notice(
+      `not read, since this account may not list them: ${idsOf(unread)}. No count includes them, and a run that needs them needs more permissions`,
+    );
+  const reading = await new ClusterReader(cluster, selection).read(readable);
+  const searchFor = await searchOnce(reading, cluster);
+  return {
+    ...reading,
+    viewOf(snapshot, rules, level) {
+      const supply = async (need: Need): Promise<void> => {
+        if ('owners' in need) await reading.owners.lookUp(need.owners, need.snapshot);
+        else need.snapshot.search = searchFor(need.snapshot, level);
+      };
+      const view = narrowed(snapshot, rules);
+      if (level === 'always') view.search = searchFor(view, level);
+      return { snapshot: view, complete: completing(supply, cluster.options.checkpoint) };
+    },
+  };
+}
