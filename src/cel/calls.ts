@@ -1,11 +1,12 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { PER_CHARACTER, spend } from './budget';
 import { type Code, constant, located, refuseTypes, type Scope } from './code';
 import { allOverloads, type Overload } from './functions';
 import { literalPattern } from './patterns';
 import { refuse, textOf } from './syntax';
 import { DATE_FIELDS, timeZone } from './time';
 import { coveringType, isTypeVariable, resultType } from './types';
-import { EvaluationFailure, noSuchOverload, Optional, typeNameOf, type Value } from './values';
+import { EvaluationFailure, lengthOf, noSuchOverload, Optional, typeNameOf, type Value } from './values';
 
 const withoutDot = (name: string): string => name.replace(/^\./, '');
 
@@ -20,15 +21,20 @@ function overloadsNamed(name: string, count: number, node: ASTNode): Overload[] 
 
 /** Calls the overload that fits the values. */
 function dispatcher(overloads: readonly Overload[]): (values: Value[]) => Value {
-  const choices = overloads.map(({ parameters, call }) => ({
+  const choices = overloads.map(({ parameters, call, isConversion }) => ({
     types: parameters.map((type) => (isTypeVariable(type) ? undefined : type.name)),
+    stepsPerCharacter: isConversion ? PER_CHARACTER.parsed : PER_CHARACTER.read,
     call,
   }));
   return (values) => {
-    for (const { types, call } of choices)
-      if (values.every((value, index) => !types[index] || types[index] === typeNameOf(value)))
-        return call(...values);
-    return noSuchOverload();
+    const { call, stepsPerCharacter } =
+      choices.find(({ types }) =>
+        values.every((value, index) => !types[index] || types[index] === typeNameOf(value)),
+      ) ?? noSuchOverload();
+    for (const value of values) spend(1 + lengthOf(value) * stepsPerCharacter);
+    const result = call(...values);
+    spend(lengthOf(result) * PER_CHARACTER.written);
+    return result;
   };
 }
 

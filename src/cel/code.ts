@@ -1,4 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { spend } from './budget';
 import { refuse, textOf } from './syntax';
 import { type Type, typeText } from './types';
 import { EvaluationFailure, type Value } from './values';
@@ -29,10 +30,13 @@ export function located(node: ASTNode, { type, run }: Code): Code {
   return {
     type,
     run(frame) {
+      spend(1);
       try {
         return run(frame);
       } catch (error) {
-        if (error instanceof EvaluationFailure) error.part ??= part ??= textOf(node);
+        if (!(error instanceof EvaluationFailure) || error.part !== undefined) throw error;
+        part ??= textOf(node);
+        error.part = part;
         throw error;
       }
     },

@@ -1,6 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { spend } from './budget';
 import { compileCall } from './calls';
-import { type Code, constant, located, refuseTypes, type Scope } from './code';
+import { type Code, constant, type Frame, located, refuseTypes, type Scope } from './code';
 import { compileBind, compileComprehension, compilePredicate, isComprehension, shortCircuit } from './macros';
 import { refuse, textOf } from './syntax';
 import { BOOL, commonType, coveringType, DYN, type Type, typeNamed } from './types';
@@ -25,6 +26,9 @@ const TYPE_NAMES = new Map([
   ['google.protobuf.Timestamp', 'timestamp'],
   ['google.protobuf.Duration', 'duration'],
 ]);
+
+/** A new list or map takes memory, however few entries it has. */
+const STEPS_PER_LITERAL = 10;
 
 /** Prefixes of CEL's function names, as in `optional.of`. */
 const NAMESPACES = new Set(['optional', 'cel', 'sets', 'strings', 'format', 'math', 'lists', 'base64', 'ip']);
@@ -79,6 +83,7 @@ function compileMap(node: Extract<ASTNode, { op: 'map' }>, scope: Scope): Code {
   return located(node, {
     type: typeNamed('map', covering('key'), covering('value')),
     run(frame) {
+      spend(STEPS_PER_LITERAL + entries.length);
       const map = new Map<Value, Value>();
       for (const entry of entries) {
         const key = entry.key.run(frame);
@@ -108,7 +113,11 @@ function compileNode(node: ASTNode, scope: Scope, variables: ReadonlyMap<string,
     case 'list': {
       const elements = node.args.map((element) => scope.compile(element));
       const type = typeNamed('list', coveringType(elements.map((element) => element.type)));
-      return { type, run: (frame) => elements.map((element) => element.run(frame)) };
+      const run = (frame: Frame): Value[] => {
+        spend(STEPS_PER_LITERAL + elements.length);
+        return elements.map((element) => element.run(frame));
+      };
+      return { type, run };
     }
     case 'map':
       return compileMap(node, scope);

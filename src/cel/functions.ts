@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { spend } from './budget';
 import * as numbers from './numbers';
 import { computedPattern } from './patterns';
 import * as strings from './strings';
@@ -13,7 +14,6 @@ import {
   fail,
   keysOf,
   lookUp,
-  noSuchOverload,
   Optional,
   Timestamp,
   typeNameOf,
@@ -79,7 +79,10 @@ const operators = (): Table => ({
   '/(double,double): double': (a: number, b: number) => a / b,
   '+(string,string): string': (a: string, b: string) => a + b,
   '+(bytes,bytes): bytes': (a: Uint8Array, b: Uint8Array) => Buffer.concat([a, b]),
-  '+(list<A>,list<A>): list<A>': (a: Value[], b: Value[]) => [...a, ...b],
+  '+(list<A>,list<A>): list<A>': (a: Value[], b: Value[]) => {
+    spend(a.length + b.length);
+    return a.concat(b);
+  },
   '+(duration,duration): duration': (a: Duration, b: Duration) => new Duration(a.amount + b.amount),
   '-(duration,duration): duration': (a: Duration, b: Duration) => new Duration(a.amount - b.amount),
   '-(timestamp,timestamp): duration': (a: Timestamp, b: Timestamp) => new Duration(a.amount - b.amount),
@@ -120,9 +123,6 @@ const conversions = (): Table => ({
   'quantity(string): quantity': numbers.parseQuantity,
 });
 
-const join = (list: Value[], separator = ''): string =>
-  list.map((each) => (typeof each === 'string' ? each : noSuchOverload())).join(separator);
-
 const DURATION_UNITS = {
   getHours: time.HOUR,
   getMinutes: time.MINUTE,
@@ -141,7 +141,7 @@ const functions = (): Table => ({
       computedPattern(source).matches(text),
   })),
   '.find(string,string): string': (text: string, source: string) => computedPattern(source).find(text),
-  '.contains(string,string): bool': (text: string, part: string) => text.includes(part),
+  '.contains(string,string): bool': strings.contains,
   '.startsWith(string,string): bool': (text: string, part: string) => text.startsWith(part),
   '.endsWith(string,string): bool': (text: string, part: string) => text.endsWith(part),
   '.lowerAscii(string): string': (text: string) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase()),
@@ -154,8 +154,8 @@ const functions = (): Table => ({
     [`.split(string,string${last}): list<string>`]: strings.split,
     [`.replace(string,string,string${last}): string`]: strings.replace,
   })),
-  '.join(list<string>): string': join,
-  '.join(list<string>,string): string': join,
+  '.join(list<string>): string': strings.join,
+  '.join(list<string>,string): string': strings.join,
 
   ...forEach(Object.entries(time.DATE_FIELDS), ([name, fieldOf]) =>
     forEach(['', ',string'], (last) => ({

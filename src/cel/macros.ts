@@ -1,4 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { spend } from './budget';
 import { type Code, type Frame, located, refuseTypes, type Scope } from './code';
 import { refuse, textOf } from './syntax';
 import { BOOL, commonType, DYN, typeNamed } from './types';
@@ -20,6 +21,7 @@ export function compilePredicate(node: ASTNode, scope: Scope): Predicate {
 export function shortCircuit<T>(decisive: boolean, items: readonly T[], test: (item: T) => boolean): boolean {
   let failure: EvaluationFailure | undefined;
   for (const item of items) {
+    spend(1);
     try {
       if (test(item) === decisive) return decisive;
     } catch (error) {
@@ -68,6 +70,7 @@ export function compileComprehension(node: Extract<ASTNode, { op: 'rcall' }>, sc
       const items = isMap(value) ? keysOf(value) : value;
       if (!Array.isArray(items)) return noSuchOverload();
       const test = (item: Value): boolean => {
+        spend(1);
         frame[position] = item;
         return predicate(frame);
       };

@@ -1,6 +1,8 @@
+import type { RE2JS } from 're2js';
 import { printable, quoted } from '../util/printable';
 import { InvalidValue } from '../util/problems';
 import { compileRe2 } from '../util/re2';
+import { spend, spendCpuTime } from './budget';
 import { cached } from './cache';
 import { fail } from './values';
 
@@ -11,14 +13,29 @@ export interface Pattern {
   readonly notice?: string;
 }
 
+/** A match that can take more comparisons than this gets a time limit. re2js takes far longer for each. */
+const MOST_COMPARISONS = { re2: 20_000, javaScript: 1_000_000 };
+
 function re2Pattern(source: string): Pattern {
-  const compiled = compileRe2(source);
+  let intact: RE2JS | undefined = compileRe2(source);
+  const size = intact.programSize();
+  spend(size);
+  const run = <T>(text: string, match: (compiled: RE2JS) => T): T =>
+    spendCpuTime(text.length * size > MOST_COMPARISONS.re2, () => {
+      // A match that is stopped halfway may leave wrong data in the library's caches, so they are not used again.
+      const compiled = intact ?? compileRe2(source);
+      intact = undefined;
+      const result = match(compiled);
+      intact = compiled;
+      return result;
+    });
   return {
-    matches: (text) => compiled.test(text),
-    find(text) {
-      const matcher = compiled.matcher(text);
-      return matcher.find() ? (matcher.group() ?? '') : '';
-    },
+    matches: (text) => run(text, (compiled) => compiled.test(text)),
+    find: (text) =>
+      run(text, (compiled) => {
+        const matcher = compiled.matcher(text);
+        return matcher.find() ? (matcher.group() ?? '') : '';
+      }),
   };
 }
 
@@ -26,6 +43,14 @@ function re2Pattern(source: string): Pattern {
 const JAVASCRIPT_ONLY = /(\(\?<?[=!]|\\[1-9]\d*|\\k<\w+>)|\\.|\[(?:\\.|[^\\\]])*\]/gs;
 /** What JavaScript would read as plain characters, in the first group. */
 const RE2_ONLY = /(\\[AzpPQa]|\\x\{|\[:\^?[a-z]+:\])|\\./gs;
+
+/** An upper bound for the work of a JavaScript pattern on a text. A repeated group has none. */
+function mostComparisons(source: string, { length }: string): number {
+  if (/\)[*+{]/.test(source)) return Infinity;
+  const repeats = source.match(/[*+{]|\\[1-9k]/g)?.length ?? 0;
+  const choices = source.match(/[?|]/g)?.length ?? 0;
+  return source.length * (length + 1) ** (repeats + 1) * 2 ** choices;
+}
 
 function javaScriptPattern(source: string, refusal: InvalidValue): Pattern {
   const shown = printable(quoted(source));
@@ -45,9 +70,11 @@ function javaScriptPattern(source: string, refusal: InvalidValue): Pattern {
     throw new InvalidValue(
       `${shown} has a lookaround or a backreference, which RE2 lacks, and ${re2Only}, which JavaScript lacks: remove one of them`,
     );
+  const exec = (text: string): RegExpExecArray | null =>
+    spendCpuTime(mostComparisons(source, text) > MOST_COMPARISONS.javaScript, () => compiled.exec(text));
   return {
-    matches: (text) => compiled.test(text),
-    find: (text) => compiled.exec(text)?.[0] ?? '',
+    matches: (text) => exec(text) !== null,
+    find: (text) => exec(text)?.[0] ?? '',
     notice: `the pattern ${shown} runs as JavaScript, because RE2 has no lookarounds or backreferences: Kubernetes would refuse it, and it can be slow`,
   };
 }
@@ -62,7 +89,7 @@ export function literalPattern(source: string): Pattern {
   }
 }
 
-/** A pattern that may come from an object. It never runs as JavaScript, whose time has no bound. */
+/** A pattern that may come from an object. It never runs as JavaScript, which can backtrack. */
 export const computedPattern = cached((source): Pattern => {
   try {
     return re2Pattern(source);

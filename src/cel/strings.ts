@@ -1,9 +1,40 @@
-import { fail } from './values';
+import { MAX_STEPS, PER_CHARACTER, spend } from './budget';
+import { fail, noSuchOverload, type Value } from './values';
 
 /** CEL counts code points, where JavaScript counts UTF-16 units. */
-const charactersOf = (text: string): string[] => Array.from(text);
+function charactersOf(text: string): string[] {
+  spend(text.length);
+  return Array.from(text);
+}
 
-export const sizeOf = (text: string): bigint => BigInt(charactersOf(text).length);
+export function sizeOf(text: string): bigint {
+  return BigInt(/[\ud800-\udbff]/.test(text) ? charactersOf(text).length : text.length);
+}
+
+/** At worst, a search compares all of `part` at each position of the text. */
+function spendOnSearch(text: string, part: string): void {
+  spend((text.length * part.length) / 1000);
+}
+
+export function contains(text: string, part: string): boolean {
+  spendOnSearch(text, part);
+  return text.includes(part);
+}
+
+function partsOf(text: string, separator: string): string[] {
+  spendOnSearch(text, separator);
+  // The limit keeps a text of nothing but separators from filling the memory.
+  const parts = text.split(separator, MAX_STEPS);
+  spend(parts.length);
+  return parts;
+}
+
+/** The result can be far longer than any of the arguments, so its steps are spent first. */
+export function join(list: Value[], separator = ''): string {
+  const parts = list.map((each) => (typeof each === 'string' ? each : noSuchOverload()));
+  for (const part of parts) spend(1 + (part.length + separator.length) * PER_CHARACTER.written);
+  return parts.join(separator);
+}
 
 const outOfRange = (): never => fail('index out of range');
 
@@ -16,6 +47,7 @@ export function substring(text: string, start: bigint, end = sizeOf(text)): stri
 export function search(method: 'indexOf' | 'lastIndexOf', text: string, part: string, from?: bigint): bigint {
   if (from !== undefined && part === '') return from;
   if (from !== undefined && from >= sizeOf(text)) return -1n;
+  spendOnSearch(text, part);
   const found = text[method](part, from === undefined ? undefined : substring(text, 0n, from).length);
   return found < 0 ? -1n : sizeOf(text.slice(0, found));
 }
@@ -27,13 +59,13 @@ function rejoinAfter(parts: string[], kept: bigint, separator: string): string[]
 }
 
 export function split(text: string, separator: string, limit = -1n): string[] {
-  const parts = separator === '' ? charactersOf(text) : text.split(separator);
+  const parts = separator === '' ? charactersOf(text) : partsOf(text, separator);
   return limit === 0n ? [] : rejoinAfter(parts, limit - 1n, separator);
 }
 
 export function replace(text: string, old: string, replacement: string, limit = -1n): string {
-  const parts = old === '' ? ['', ...charactersOf(text), ''] : text.split(old);
-  return rejoinAfter(parts, limit, old).join(replacement);
+  const parts = old === '' ? ['', ...charactersOf(text), ''] : partsOf(text, old);
+  return join(rejoinAfter(parts, limit, old), replacement);
 }
 
 /** Go's white space has U+0085 and lacks U+FEFF, unlike JavaScript's. */

@@ -1,3 +1,4 @@
+import { spend } from './budget';
 import { cached } from './cache';
 import { Duration, fail, Timestamp } from './values';
 
@@ -73,6 +74,9 @@ export function formatTimestamp(time: Timestamp): string {
   return `${local}${fraction}${offset === 0 ? 'Z' : (offset < 0 ? '-' : '+') + zone.join(':')}`;
 }
 
+const STEPS_TO_LOAD_ZONE = 500;
+const STEPS_TO_USE_ZONE = 20;
+
 const invalidZone = (): never => fail('expected a time zone such as Europe/Berlin or +02:00');
 
 /** Reads `+02:00` or `-00:44:30`, as milliseconds. */
@@ -87,6 +91,7 @@ const ZONE_NAME = /^(?![A-Z]{3}$)[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$|^(UTC|UCT|GMT|[C
 /** A zone's distance from UTC at a given time, in milliseconds. */
 export const timeZone = cached((name): ((date: Date) => number) => {
   if (name === '' || /^[+-]?([01]?\d|2[0-3]):[0-5]?\d$/.test(name)) return () => parseOffset(name);
+  spend(STEPS_TO_LOAD_ZONE);
   let format: Intl.DateTimeFormat;
   try {
     format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
@@ -100,6 +105,7 @@ export const timeZone = cached((name): ((date: Date) => number) => {
 
 /** A date whose UTC fields are the time in that zone. */
 export function inZone(time: Timestamp, zone: string): Date {
+  spend(STEPS_TO_USE_ZONE);
   const date = dateOf(time);
   return new Date(+date + timeZone(zone)(date));
 }

@@ -1,3 +1,8 @@
+import { PER_CHARACTER, spend } from './budget';
+
+/** An error takes long to create, because it records the stack. */
+const STEPS_PER_FAILURE = 50;
+
 /** The answer is an error. Its text is fixed, so that it never holds an object's data. */
 export class EvaluationFailure extends Error {
   /** The part of the expression that failed, as it was written. */
@@ -12,6 +17,7 @@ export class EvaluationFailure extends Error {
 }
 
 export function fail(problem: string, fix?: string): never {
+  spend(STEPS_PER_FAILURE);
   throw new EvaluationFailure(problem, fix);
 }
 
@@ -93,7 +99,15 @@ export function typeNameOf(value: Value): string {
 
 export const isMap = (value: Value): value is CelMap => typeNameOf(value) === 'map';
 
-export const keysOf = (map: CelMap): Value[] => (map instanceof Map ? [...map.keys()] : Object.keys(map));
+export function keysOf(map: CelMap): Value[] {
+  const keys = map instanceof Map ? [...map.keys()] : Object.keys(map);
+  spend(keys.length);
+  return keys;
+}
+
+/** The length of a string or of bytes, and 0 for any other value. */
+export const lengthOf = (value: Value): number =>
+  typeof value === 'string' || value instanceof Uint8Array ? value.length : 0;
 
 export function lookUp(map: CelMap, key: Value): Value | undefined {
   if (!(map instanceof Map)) return typeof key === 'string' && Object.hasOwn(map, key) ? map[key] : undefined;
@@ -136,19 +150,27 @@ export function compare(a: Value, b: Value): number {
 const bothMissingOrEqual = (a?: Value, b?: Value): boolean =>
   a === undefined || b === undefined ? a === b : equals(a, b);
 
-export function equals(a: Value, b: Value): boolean {
-  if (typeof a === 'string' || typeof a === 'boolean' || a === null || b === null) return a === b;
-  const order = compareNumbers(a, b);
-  if (order !== undefined) return order === 0;
-  if (typeNameOf(a) !== typeNameOf(b)) return a instanceof Quantity ? noSuchOverload() : false;
-  if (a instanceof Optional && b instanceof Optional) return bothMissingOrEqual(a.value, b.value);
-  if (a instanceof TypeValue && b instanceof TypeValue) return a.name === b.name;
-  if (Array.isArray(a) && Array.isArray(b))
-    return a.length === b.length && a.every((element, index) => bothMissingOrEqual(element, b[index]));
-  if (!isMap(a) || !isMap(b)) return compare(a, b) === 0;
+function mapsEqual(a: CelMap, b: CelMap): boolean {
   const keys = keysOf(a);
   return (
     keys.length === keysOf(b).length &&
     keys.every((key) => bothMissingOrEqual(lookUp(a, key), lookUp(b, key)))
   );
+}
+
+function equalsInOneType(a: Value, b: Value): boolean {
+  if (a instanceof Optional) return bothMissingOrEqual(a.value, (b as Optional).value);
+  if (a instanceof TypeValue) return a.name === (b as TypeValue).name;
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((element, index) => bothMissingOrEqual(element, b[index]));
+  return isMap(a) ? mapsEqual(a, b as CelMap) : compare(a, b) === 0;
+}
+
+export function equals(a: Value, b: Value): boolean {
+  spend(1 + lengthOf(a) * PER_CHARACTER.read);
+  if (typeof a === 'string' || typeof a === 'boolean' || a === null || b === null) return a === b;
+  const order = compareNumbers(a, b);
+  if (order !== undefined) return order === 0;
+  if (typeNameOf(a) === typeNameOf(b)) return equalsInOneType(a, b);
+  return a instanceof Quantity ? noSuchOverload() : false;
 }

@@ -1,8 +1,10 @@
+import { MAX_STEPS, OutOfSteps, withBudget } from '../cel/budget';
 import { compileProgram, type Program } from '../cel/compile';
 import { type Reads, readsOf } from '../cel/reads';
 import { parse } from '../cel/syntax';
 import { DYN, parseType, typeText } from '../cel/types';
 import { EvaluationFailure, Timestamp, type Value } from '../cel/values';
+import { formatCount } from '../util/phrases';
 import { InvalidValue } from '../util/problems';
 import type { Condition } from '../model/rule';
 
@@ -13,6 +15,17 @@ const VARIABLES = {
   pods: parseType('list<map<string,dyn>>'),
   now: parseType('timestamp'),
 };
+
+/** Once a condition has run out of steps, it may do so on thousands of objects, and each must fail quickly. */
+const REDUCED_STEPS = 2000;
+
+function describeOutOfSteps(steps: number): string {
+  const reduced =
+    steps === REDUCED_STEPS ? `, its limit since it took over ${formatCount(MAX_STEPS)} once` : '';
+  const fix =
+    'use fewer macros inside macros, shorter strings and lists, and no repeat inside a repeat in a pattern';
+  return `it takes more than ${formatCount(steps)} steps${reduced}: ${fix}`;
+}
 
 const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
 
@@ -37,16 +50,21 @@ export function compileCondition(source: string): Condition & { notices: readonl
   const { type, run, reads, notices } = compile(source);
   if (type.name !== 'bool' && type.name !== DYN.name)
     throw new InvalidValue(`has the type ${typeText(type)}: make it true or false`);
+  let steps = MAX_STEPS;
   return {
     source: oneLine(source),
     reads,
     notices,
     evaluate({ object, owners, pods, now }) {
       try {
-        const result = run([object, owners, pods, new Timestamp(BigInt(+now) * 1_000_000n)] as Value[]);
+        const frame = [object, owners, pods, new Timestamp(BigInt(+now) * 1_000_000n)] as Value[];
+        const result = withBudget(steps, () => run(frame));
         return typeof result === 'boolean' ? result : { failure: 'its result is neither true nor false' };
       } catch (error) {
-        return { failure: describeFailure(error) };
+        if (!(error instanceof OutOfSteps)) return { failure: describeFailure(error) };
+        const failure = describeOutOfSteps(steps);
+        steps = REDUCED_STEPS;
+        return { failure };
       }
     },
   };
