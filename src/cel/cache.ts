@@ -7,7 +7,8 @@ export function cached<T>(compute: (key: string) => T): (key: string) => T {
     let result = results.get(key);
     if (result === undefined) {
       if (results.size >= MOST_ENTRIES) results.clear();
-      results.set(key, (result = compute(key)));
+      result = compute(key);
+      results.set(key, result);
     }
     return result;
   };

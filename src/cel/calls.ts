@@ -47,6 +47,41 @@ function refuseFailure<T>(node: ASTNode, compute: () => T): T {
   }
 }
 
+type Run = Code['run'];
+type Dispatch = ReturnType<typeof dispatcher>;
+
+/** `or` and `orValue` evaluate their argument only if the receiver is empty. */
+function withFallback(name: string, optional: Code, fallback: Code, dispatch: Dispatch): Run {
+  return (frame) => {
+    const receiver = optional.run(frame);
+    if (!(receiver instanceof Optional)) return noSuchOverload();
+    if (receiver.value === undefined) return dispatch([receiver, fallback.run(frame)]);
+    return name === 'or' ? receiver : receiver.value;
+  };
+}
+
+function withLiteralPattern(name: 'matches' | 'find', subject: Code, source: string, scope: Scope): Run {
+  const pattern = literalPattern(source);
+  if (pattern.notice) scope.notice(pattern.notice);
+  return (frame) => {
+    const text = subject.run(frame);
+    return typeof text === 'string' ? pattern[name](text) : noSuchOverload();
+  };
+}
+
+/** Returns the function that runs a call. A pattern or a time zone that is written in the expression is checked now. */
+function runnerOf(node: ASTNode, name: string, args: Code[], dispatch: Dispatch, scope: Scope): Run {
+  const run: Run = (frame) => dispatch(args.map((arg) => arg.run(frame)));
+  const [first, second] = args;
+  if (!first || !second) return run;
+  if (name === 'or' || name === 'orValue') return withFallback(name, first, second, dispatch);
+  const literal = second.constant;
+  if (typeof literal !== 'string') return run;
+  if (name === 'matches' || name === 'find') return withLiteralPattern(name, first, literal, scope);
+  if (Object.hasOwn(DATE_FIELDS, name)) refuseFailure(node, () => timeZone(literal));
+  return run;
+}
+
 /** A call of a function, a method or an operator. A method's receiver is its first operand. */
 export function compileCall(node: ASTNode, name: string, operands: readonly ASTNode[], scope: Scope): Code {
   // Problems are found in reading order: in the receiver, in the name, in the arguments.
@@ -57,36 +92,12 @@ export function compileCall(node: ASTNode, name: string, operands: readonly ASTN
   const overloads = named.filter((overload) => resultType(overload, types));
   if (overloads.length === 0) refuseTypes(node, ...types);
   const type = coveringType(overloads.flatMap((overload) => resultType(overload, types) ?? []));
-  const dispatch = dispatcher(overloads);
-  const [first, second] = args;
-  const [plainName, literal] = [withoutDot(name), second?.constant];
-  let run: Code['run'] = (frame) => dispatch(args.map((arg) => arg.run(frame)));
-
-  if (first && second && (name === '.or' || name === '.orValue')) {
-    run = (frame) => {
-      const receiver = first.run(frame);
-      if (!(receiver instanceof Optional)) return noSuchOverload();
-      if (receiver.value === undefined) return dispatch([receiver, second.run(frame)]);
-      return name === '.or' ? receiver : receiver.value;
-    };
-  } else if (first && typeof literal === 'string' && (plainName === 'matches' || plainName === 'find')) {
-    const pattern = literalPattern(literal);
-    if (pattern.notice) scope.notice(pattern.notice);
-    run = (frame) => {
-      const text = first.run(frame);
-      return typeof text === 'string' ? pattern[plainName](text) : noSuchOverload();
-    };
-  } else if (typeof literal === 'string' && Object.hasOwn(DATE_FIELDS, plainName)) {
-    refuseFailure(node, () => timeZone(literal));
-  }
+  const run = runnerOf(node, withoutDot(name), args, dispatcher(overloads), scope);
 
   // These are computed once, so that a bad literal is refused, also in a pattern made of several strings.
   const computedOnce =
     named.some(({ isConversion }) => isConversion) || (name === '+' && type.name === 'string');
-  if (computedOnce && args.every((arg) => arg.constant !== undefined))
-    return constant(
-      type,
-      refuseFailure(node, () => run([])),
-    );
-  return located(node, { type, run });
+  if (!computedOnce || args.some((arg) => arg.constant === undefined)) return located(node, { type, run });
+  const value = refuseFailure(node, () => run([]));
+  return constant(type, value);
 }

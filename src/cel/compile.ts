@@ -1,7 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { spend } from './budget';
 import { compileCall } from './calls';
-import { type Code, constant, type Frame, located, refuseTypes, type Scope } from './code';
+import { type Code, constant, located, refuseTypes, type Scope } from './code';
 import { compileBind, compileComprehension, compilePredicate, isComprehension, shortCircuit } from './macros';
 import { refuse, textOf } from './syntax';
 import { BOOL, commonType, coveringType, DYN, type Type, typeNamed } from './types';
@@ -17,7 +17,9 @@ import {
   type Value,
 } from './values';
 
-type Access = Extract<ASTNode, { op: '.' | '.?' | '[]' | '[?]' }>;
+type NodeOf<Op> = Extract<ASTNode, { op: Op }>;
+type Access = NodeOf<'.' | '.?' | '[]' | '[?]'>;
+type Variables = ReadonlyMap<string, Code>;
 
 const TYPE_NAMES = new Map([
   ...['bool', 'int', 'uint', 'double', 'string', 'bytes', 'list', 'map', 'null_type', 'type'].map(
@@ -77,7 +79,7 @@ function compileAccess(node: Access, scope: Scope, onlyPresence = false): Code {
   });
 }
 
-function compileMap(node: Extract<ASTNode, { op: 'map' }>, scope: Scope): Code {
+function compileMap(node: NodeOf<'map'>, scope: Scope): Code {
   const entries = node.args.map(([key, value]) => ({ key: scope.compile(key), value: scope.compile(value) }));
   const covering = (part: 'key' | 'value'): Type => coveringType(entries.map((entry) => entry[part].type));
   return located(node, {
@@ -96,7 +98,48 @@ function compileMap(node: Extract<ASTNode, { op: 'map' }>, scope: Scope): Code {
   });
 }
 
-function compileNode(node: ASTNode, scope: Scope, variables: ReadonlyMap<string, Code>): Code {
+function compileValue(node: NodeOf<'value'>): Code {
+  const value = node.args;
+  const isUint = typeof value === 'object' && value !== null && !(value instanceof Uint8Array);
+  return literal(node, isUint ? new Uint(value.value) : value);
+}
+
+function compileList(node: NodeOf<'list'>, scope: Scope): Code {
+  const elements = node.args.map((element) => scope.compile(element));
+  return {
+    type: typeNamed('list', coveringType(elements.map((element) => element.type))),
+    run(frame) {
+      spend(STEPS_PER_LITERAL + elements.length);
+      return elements.map((element) => element.run(frame));
+    },
+  };
+}
+
+function compileConditional(node: NodeOf<'?:'>, scope: Scope): Code {
+  const holds = compilePredicate(node.args[0], scope);
+  const yes = scope.compile(node.args[1]);
+  const no = scope.compile(node.args[2]);
+  const type = commonType(yes.type, no.type) ?? refuseTypes(node, yes.type, no.type);
+  return { type, run: (frame) => (holds(frame) ? yes : no).run(frame) };
+}
+
+function compileFunction(node: NodeOf<'call'>, scope: Scope): Code {
+  const [name, args] = node.args;
+  if (name !== 'has') return compileCall(node, name, args, scope);
+  if (args.length === 1 && args[0]?.op === '.') return compileAccess(args[0], scope, true);
+  return refuse(`\`${textOf(node)}\` does not end in a field`, "write has(a.b), or 'b' in a");
+}
+
+function compileMethod(node: NodeOf<'rcall'>, scope: Scope, variables: Variables): Code {
+  const [method, receiver, args] = node.args;
+  const namespace = receiver.op === 'id' && !variables.has(receiver.args) ? receiver.args : '';
+  if (namespace === 'cel' && method === 'bind') return compileBind(node, args, scope);
+  if (NAMESPACES.has(namespace)) return compileCall(node, `${namespace}.${method}`, args, scope);
+  if (isComprehension(method)) return compileComprehension(node, scope);
+  return compileCall(node, `.${method}`, [receiver, ...args], scope);
+}
+
+function compileNode(node: ASTNode, scope: Scope, variables: Variables): Code {
   const name = dottedName(node);
   const typeName = TYPE_NAMES.get(name);
   const known = variables.get(name) ?? (typeName ? literal(node, new TypeValue(typeName)) : undefined);
@@ -105,20 +148,10 @@ function compileNode(node: ASTNode, scope: Scope, variables: ReadonlyMap<string,
   switch (node.op) {
     case 'id':
       return refuse(`Unknown variable: ${node.args}`, 'it can use object, owners, pods and now');
-    case 'value': {
-      const value = node.args;
-      const isUint = typeof value === 'object' && value !== null && !(value instanceof Uint8Array);
-      return literal(node, isUint ? new Uint(value.value) : value);
-    }
-    case 'list': {
-      const elements = node.args.map((element) => scope.compile(element));
-      const type = typeNamed('list', coveringType(elements.map((element) => element.type)));
-      const run = (frame: Frame): Value[] => {
-        spend(STEPS_PER_LITERAL + elements.length);
-        return elements.map((element) => element.run(frame));
-      };
-      return { type, run };
-    }
+    case 'value':
+      return compileValue(node);
+    case 'list':
+      return compileList(node, scope);
     case 'map':
       return compileMap(node, scope);
     case '.':
@@ -132,12 +165,8 @@ function compileNode(node: ASTNode, scope: Scope, variables: ReadonlyMap<string,
       const decisive = node.op === '||';
       return { type: BOOL, run: (frame) => shortCircuit(decisive, operands, (operand) => operand(frame)) };
     }
-    case '?:': {
-      const holds = compilePredicate(node.args[0], scope);
-      const [yes, no] = [scope.compile(node.args[1]), scope.compile(node.args[2])];
-      const type = commonType(yes.type, no.type) ?? refuseTypes(node, yes.type, no.type);
-      return { type, run: (frame) => (holds(frame) ? yes : no).run(frame) };
-    }
+    case '?:':
+      return compileConditional(node, scope);
     case '!_':
       return compileCall(node, '!', [node.args], scope);
     case '-_':
@@ -145,20 +174,10 @@ function compileNode(node: ASTNode, scope: Scope, variables: ReadonlyMap<string,
       if (node.args.op === 'value' && typeof node.args.args === 'bigint')
         return literal(node, -node.args.args);
       return compileCall(node, '-', [node.args], scope);
-    case 'call': {
-      const [called, args] = node.args;
-      if (called !== 'has') return compileCall(node, called, args, scope);
-      if (args.length === 1 && args[0]?.op === '.') return compileAccess(args[0], scope, true);
-      return refuse(`\`${textOf(node)}\` does not end in a field`, "write has(a.b), or 'b' in a");
-    }
-    case 'rcall': {
-      const [method, receiver, args] = node.args;
-      const namespace = receiver.op === 'id' && !variables.has(receiver.args) ? receiver.args : '';
-      if (namespace === 'cel' && method === 'bind') return compileBind(node, args, scope);
-      if (NAMESPACES.has(namespace)) return compileCall(node, `${namespace}.${method}`, args, scope);
-      if (isComprehension(method)) return compileComprehension(node, scope);
-      return compileCall(node, `.${method}`, [receiver, ...args], scope);
-    }
+    case 'call':
+      return compileFunction(node, scope);
+    case 'rcall':
+      return compileMethod(node, scope, variables);
     case '==':
     case '!=':
     case '<':
@@ -183,7 +202,7 @@ export interface Program extends Code {
 export function compileProgram(expression: ASTNode, declared: Record<string, Type>): Program {
   const notices = new Set<string>();
   let positions = 0;
-  const scopeOf = (variables: ReadonlyMap<string, Code>): Scope => {
+  const scopeOf = (variables: Variables): Scope => {
     const scope: Scope = {
       compile: (node) => compileNode(node, scope, variables),
       notice: (text) => notices.add(text),

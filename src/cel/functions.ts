@@ -27,7 +27,7 @@ type Table = Record<string, (...args: never[]) => Value>;
 
 /** Rows for each of several names or types. */
 function forEach<T>(items: readonly T[], rows: (item: T) => Table): Table {
-  return Object.assign({}, ...items.map(rows)) as Table;
+  return Object.fromEntries(items.flatMap((item) => Object.entries(rows(item))));
 }
 
 const divisor = (value: bigint): bigint => (value === 0n ? fail('division by zero') : value);
@@ -203,9 +203,10 @@ function overloadsIn(table: Table, isConversion = false): Overload[] {
 let overloads: Overload[] | undefined;
 
 export function allOverloads(): readonly Overload[] {
-  return (overloads ??= [
+  overloads ??= [
     ...overloadsIn(operators()),
     ...overloadsIn(conversions(), true),
     ...overloadsIn(functions()),
-  ]);
+  ];
+  return overloads;
 }

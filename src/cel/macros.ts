@@ -5,7 +5,7 @@ import { refuse, textOf } from './syntax';
 import { BOOL, commonType, DYN, typeNamed } from './types';
 import { EvaluationFailure, fail, isMap, keysOf, noSuchOverload, type Value } from './values';
 
-export type Predicate = (frame: Frame) => boolean;
+type Predicate = (frame: Frame) => boolean;
 
 export function compilePredicate(node: ASTNode, scope: Scope): Predicate {
   const { type, run } = scope.compile(node);

@@ -6,7 +6,7 @@ import { spend, spendCpuTime } from './budget';
 import { cached } from './cache';
 import { fail } from './values';
 
-export interface Pattern {
+interface Pattern {
   matches(text: string): boolean;
   /** The first match, or the empty string. */
   find(text: string): string;

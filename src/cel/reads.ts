@@ -27,46 +27,47 @@ function chainOf(node: ASTNode): { root: string; path: FieldPath } | undefined {
   return undefined;
 }
 
+/** A quantifier over `owners` or `pods`. Only its predicate can read the elements, since its result is a bool. */
+function quantifierIn(node: ASTNode): { list: Variable; element: string; predicate: ASTNode } | undefined {
+  if (node.op !== 'rcall' || !isQuantifier(node.args[0])) return undefined;
+  const [, receiver, [element, predicate]] = node.args;
+  const list = listNamedBy(receiver);
+  return list && element?.op === 'id' && predicate ? { list, element: element.args, predicate } : undefined;
+}
+
 /**
  * The fields that an expression can reach, so that the rest of each object need not be kept in memory.
  * Where it cannot tell, it names too much and never too little.
  */
 export function readsOf(expression: ASTNode): Reads {
   const reads: Reads = {};
-  const pathsOf = (variable: Variable): FieldPath[] => (reads[variable] ??= []);
+  const record = (variable: Variable | undefined, ...paths: FieldPath[]): void => {
+    if (variable) reads[variable] = [...(reads[variable] ?? []), ...paths];
+  };
 
   const visit = (node: ASTNode, scope: Scope): void => {
     const chain = chainOf(node);
-    if (chain) {
-      const [variable, list] = [scope.get(chain.root), listNamedBy(node)];
-      if (variable) pathsOf(variable).push(chain.path);
-      if (list) pathsOf(list).push([]);
-      return;
-    }
     const counted = listCountedBy(node);
-    if (counted && !scope.has(counted)) {
-      pathsOf(counted);
-      return;
+    const quantifier = quantifierIn(node);
+    if (chain) {
+      record(scope.get(chain.root), chain.path);
+      record(listNamedBy(node), []);
+    } else if (counted && !scope.has(counted)) {
+      record(counted);
+    } else if (quantifier && !scope.has(quantifier.list)) {
+      record(quantifier.list);
+      visit(quantifier.predicate, new Map([...scope, [quantifier.element, quantifier.list]]));
+    } else {
+      for (const child of childrenOf(node)) visit(child, scope);
     }
-    // A quantifier looks at a list's elements and lets none of them out.
-    if (node.op === 'rcall' && isQuantifier(node.args[0])) {
-      const [, receiver, [element, predicate]] = node.args;
-      const list = listNamedBy(receiver);
-      if (list && !scope.has(list) && element?.op === 'id' && predicate) {
-        pathsOf(list);
-        visit(predicate, new Map([...scope, [element.args, list]]));
-        return;
-      }
-    }
-    for (const child of childrenOf(node)) visit(child, scope);
   };
 
   visit(expression, new Map([['object', 'object']]));
   return reads;
 }
 
-/** The keys that lead into an object. None stands for all of it. */
+/** The keys that lead into an object. An empty path means the whole object. */
 export type FieldPath = readonly string[];
 
-/** What an expression reads of each variable. One that it never names is missing. */
+/** What an expression reads of each variable. A variable that it never names has no entry. */
 export type Reads = Partial<Record<'object' | 'owners' | 'pods', FieldPath[]>>;

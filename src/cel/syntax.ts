@@ -20,9 +20,12 @@ const openIn = (code: string): number => code.split('(').length - code.split(')'
 /** A node as it was written. Its range leaves out the parentheses around its first and last operands. */
 export function textOf({ input, start, end }: ASTNode): string {
   const text = input.slice(start, end);
-  let [depth, lowest] = [0, 0];
-  for (const [parenthesis] of codeIn(text).matchAll(/[()]/g))
-    lowest = Math.min(lowest, (depth += parenthesis === '(' ? 1 : -1));
+  let depth = 0;
+  let lowest = 0;
+  for (const [parenthesis] of codeIn(text).matchAll(/[()]/g)) {
+    depth += parenthesis === '(' ? 1 : -1;
+    lowest = Math.min(lowest, depth);
+  }
   return '('.repeat(-lowest) + text + ')'.repeat(depth - lowest);
 }
 

@@ -159,11 +159,11 @@ function mapsEqual(a: CelMap, b: CelMap): boolean {
 }
 
 function equalsInOneType(a: Value, b: Value): boolean {
-  if (a instanceof Optional) return bothMissingOrEqual(a.value, (b as Optional).value);
-  if (a instanceof TypeValue) return a.name === (b as TypeValue).name;
+  if (a instanceof Optional && b instanceof Optional) return bothMissingOrEqual(a.value, b.value);
+  if (a instanceof TypeValue && b instanceof TypeValue) return a.name === b.name;
   if (Array.isArray(a) && Array.isArray(b))
     return a.length === b.length && a.every((element, index) => bothMissingOrEqual(element, b[index]));
-  return isMap(a) ? mapsEqual(a, b as CelMap) : compare(a, b) === 0;
+  return isMap(a) && isMap(b) ? mapsEqual(a, b) : compare(a, b) === 0;
 }
 
 export function equals(a: Value, b: Value): boolean {

@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import { MAX_STEPS, OutOfSteps, spend, spendCpuTime, withBudget } from '../../../src/cel/budget';
 import { compileCondition } from '../../../src/config/condition';
+import { loadRe2js } from '../../../src/util/load-re2js.cjs';
 import { times } from '../../harness/objects';
 
 const OBJECT = {
@@ -108,6 +109,21 @@ describe('after a condition has run out of steps', () => {
   ])('a pattern with %s is stopped', (_, source) => {
     expect(exhausted(source)()).toEqual(OUT_OF_REDUCED_STEPS);
   });
+});
+
+test('an RE2 pattern whose match did not finish is compiled again', () => {
+  const condition = compileCondition("object.name.matches('^a')");
+  const { RE2JS } = loadRe2js();
+  const compile = jest.spyOn(RE2JS, 'compile');
+  jest.spyOn(RE2JS.prototype, 'test').mockImplementationOnce(() => {
+    throw new Error('stopped');
+  });
+  expect([ask(condition), ask(condition), ask(condition)]).toEqual([
+    { failure: expect.any(String) },
+    true,
+    true,
+  ]);
+  expect(compile).toHaveBeenCalledTimes(1);
 });
 
 test('a match that reached its time limit without using the CPU is made again', () => {
