@@ -1,14 +1,13 @@
-import { createPublicKey, diffieHellman, generateKeyPair } from 'node:crypto';
+import { createCipheriv, createPublicKey, diffieHellman, generateKeyPair, hkdfSync } from 'node:crypto';
 import { promisify } from 'node:util';
 import { Encrypter, type Recipient, Stanza } from 'age-encryption';
 import { BackupError } from './error';
 import { publicKeyBytes } from '../config/backup-key';
-import { chacha20poly1305, hkdf } from './native-crypto';
 
-// Not generateKeyPairSync: in Node 20, exporting its key can deadlock with the garbage collector.
+// In Node 20, exporting a key from generateKeyPairSync can deadlock with the garbage collector.
 const newKeyPair = promisify(generateKeyPair);
 
-/** age's X25519 recipient on node:crypto. The library's own imports four keys for each file, which doubles the time. */
+/** age's X25519 recipient, built on node:crypto. With the library's own, encrypting takes twice the CPU time. */
 export function recipientOf(key: string): Recipient {
   const point = Buffer.from(publicKeyBytes(key) ?? []);
   const jwk = { kty: 'OKP', crv: 'X25519', x: point.toString('base64url') };
@@ -24,8 +23,11 @@ export function recipientOf(key: string): Recipient {
         throw new BackupError('nothing can be encrypted to --backup-key: make a key with `age-keygen`');
       }
       const salt = Buffer.concat([share, point]);
-      const wrappingKey = hkdf('sha256', secret, salt, 'age-encryption.org/v1/X25519', 32);
-      const body = chacha20poly1305(wrappingKey, new Uint8Array(12)).encrypt(fileKey);
+      const wrappingKey = Buffer.from(hkdfSync('sha256', secret, salt, 'age-encryption.org/v1/X25519', 32));
+      const cipher = createCipheriv('chacha20-poly1305', wrappingKey, Buffer.alloc(12), {
+        authTagLength: 16,
+      });
+      const body = Buffer.concat([cipher.update(fileKey), cipher.final(), cipher.getAuthTag()]);
       return [new Stanza(['X25519', share.toString('base64').replace(/=+$/, '')], body)];
     },
   };

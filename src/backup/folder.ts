@@ -43,7 +43,7 @@ export class BackupFolder {
       await flushEntries(dirname(each));
   }
 
-  /** Tries the folder, or if it is missing its nearest parent. The file is empty, so that a full disk can still be cleaned. */
+  /** Writes a test file to the folder, or to its nearest parent that exists. The file is empty, so it fits on a full disk. */
   async checkWritable(): Promise<void> {
     let nearest = resolve(this.path);
     while (!existsSync(nearest)) nearest = dirname(nearest);
@@ -58,14 +58,15 @@ export class BackupFolder {
 
   /** Puts a whole, flushed file under this name. True only if no other file had the name. */
   async write(fileName: string, content: Buffer): Promise<boolean> {
-    const [temporary, path] = [join(this.path, temporaryName()), join(this.path, fileName)];
+    const temporary = join(this.path, temporaryName());
+    const path = join(this.path, fileName);
     let isNew: boolean;
     try {
       await writeFlushed(temporary, content);
       isNew = await tryLink(temporary, path);
       if (!isNew) await rename(temporary, path);
     } finally {
-      // One that is left is removed with the expired backups.
+      // A temporary file that is left behind is removed with the expired backups.
       await unlink(temporary).catch(() => undefined);
     }
     await this.#flush();
@@ -77,7 +78,8 @@ export class BackupFolder {
    * checked there. That is also a backup's name, so a kill in between loses nothing.
    */
   async removeIf(fileName: string, isRemovable: (header: BackupHeader) => boolean): Promise<boolean> {
-    const [path, privatePath] = [join(this.path, fileName), join(this.path, privateNameOf(fileName))];
+    const path = join(this.path, fileName);
+    const privatePath = join(this.path, privateNameOf(fileName));
     const passes = (candidate: string): boolean => {
       const header = readHeader(candidate);
       return typeof header !== 'string' && isRemovable(header);
@@ -94,13 +96,14 @@ export class BackupFolder {
     }
   }
 
-  /** Callers share the next flush to start. One that has started may have missed their file. */
+  /** Callers wait together for the next flush, because a flush that has started may miss their file. */
   #flush(): Promise<void> {
     const start = (): Promise<void> => {
       this.#nextFlush = undefined;
       return flushEntries(this.path);
     };
-    this.#nextFlush ??= this.#lastFlush = this.#lastFlush.then(start, start);
+    this.#nextFlush ??= this.#lastFlush.then(start, start);
+    this.#lastFlush = this.#nextFlush;
     return this.#nextFlush;
   }
 }

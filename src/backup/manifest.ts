@@ -7,7 +7,7 @@ import { BackupError } from './error';
 
 type Fields = Record<string, unknown>;
 
-const SWEEPER_MARK = /^sweeper\//;
+const SWEEPER_KEY = /^sweeper\//;
 const JOB_UID = /^(batch\.kubernetes\.io\/)?(controller-uid|job-tracking)$/;
 const VOLUME_BINDING =
   /^(pv\.kubernetes\.io\/|volume\.(beta\.)?kubernetes\.io\/(selected-node|storage-provisioner)$)/;
@@ -17,9 +17,9 @@ function removeKeys(fields: unknown, pattern: RegExp): void {
   for (const key of Object.keys(fields)) if (pattern.test(key)) Reflect.deleteProperty(fields, key);
 }
 
-function removeMarks(metadata: unknown, pattern: RegExp): void {
+function removeLabelsAndAnnotations(metadata: unknown, pattern: RegExp): void {
   if (isRecord(metadata))
-    for (const marks of [metadata.labels, metadata.annotations]) removeKeys(marks, pattern);
+    for (const fields of [metadata.labels, metadata.annotations]) removeKeys(fields, pattern);
 }
 
 /** Removes what the cluster gave to the deleted object, and would refuse or misread in a new one. */
@@ -27,12 +27,12 @@ const REMOVE_ASSIGNED: Record<ResourceId, ((spec: Fields, metadata: Fields) => v
   [JOB.id]: (spec, metadata) => {
     if (spec.manualSelector === true) return;
     delete spec.selector;
-    removeMarks(metadata, JOB_UID);
-    if (isRecord(spec.template)) removeMarks(spec.template.metadata, JOB_UID);
+    removeLabelsAndAnnotations(metadata, JOB_UID);
+    if (isRecord(spec.template)) removeLabelsAndAnnotations(spec.template.metadata, JOB_UID);
   },
   [CLAIM.id]: (spec, metadata) => {
     delete spec.volumeName;
-    removeMarks(metadata, VOLUME_BINDING);
+    removeLabelsAndAnnotations(metadata, VOLUME_BINDING);
   },
   [POD.id]: (spec) => {
     removeKeys(spec, /^(nodeName|ephemeralContainers)$/);
@@ -62,14 +62,15 @@ export function checkedObject(content: unknown, kind: Kind, backup: Backup): Api
   return content;
 }
 
-/** The object as a new one: without owners, finalizers, status or old marks, and with `sweeper/keep`. */
+/** The object as a new one: without owners, finalizers, status or sweeper's labels and annotations, and with `sweeper/keep`. */
 export function manifestOf(object: ApiObject, kind: Kind): Fields {
   const copy = structuredClone(object);
   const { name, namespace, labels, annotations } = copy.metadata;
   const metadata = { name, namespace, labels, annotations };
-  removeMarks(metadata, SWEEPER_MARK);
+  removeLabelsAndAnnotations(metadata, SWEEPER_KEY);
   if (isRecord(copy.spec)) REMOVE_ASSIGNED[kind.id]?.(copy.spec, metadata);
   metadata.annotations = { ...annotations, 'sweeper/keep': 'true' };
   delete copy.status;
-  return { ...{ apiVersion: copy.apiVersion, kind: copy.kind, metadata }, ...copy, metadata };
+  const firstKeys = { apiVersion: copy.apiVersion, kind: copy.kind, metadata };
+  return { ...firstKeys, ...copy, metadata };
 }

@@ -27,12 +27,12 @@ export interface Deletion {
   reason: { code: string; message: string };
   /** The server's time, in seconds. */
   now: number;
-  /** The owner whose delete takes it along, as `Job/name`. */
+  /** The owner with which it is deleted (cascading deletion), as `Job/name`. */
   deletedWith?: string;
 }
 
 export interface SavedBackup {
-  /** For when the delete certainly did not happen. A backup that another delete may depend on stays. */
+  /** Removes the backup after a delete that certainly did not happen, unless another delete may depend on it. */
   discard(): Promise<void>;
 }
 
@@ -40,7 +40,7 @@ export interface SavedBackup {
 export interface BackupStore {
   /** Takes the whole object, with `apiVersion` and `kind`. Resolves once the file and its name are on disk. */
   save(manifest: object, deletion: Deletion): Promise<SavedBackup>;
-  /** Gives the number of backups removed. Also removes the temporary files of killed runs. */
+  /** Returns the number of backups that it removed. It also removes the temporary files of killed runs. */
   removeExpired(now: number): Promise<number>;
 }
 
@@ -50,7 +50,7 @@ const DRY_RUN_STORE: BackupStore = {
   removeExpired: () => Promise.resolve(0),
 };
 
-/** Far longer than a save takes, and than the clocks of the disk and the server differ. */
+/** A temporary file of this age is left over, even if the clocks of the disk and the server differ. */
 const TEMPORARY_FILE_SECONDS = 86_400;
 const LONGEST_TEXT = 1000;
 
@@ -88,7 +88,7 @@ class FolderStore implements BackupStore {
     private readonly options: BackupOptions,
   ) {}
 
-  /** Takes note of a file, and gives the other known files of its object that it replaces. */
+  /** Records a file, and returns the known files that hold older revisions of the same object. */
   register(fileName: string): string[] {
     const name = parseFileName(fileName);
     if (!name) return [];
