@@ -26,35 +26,44 @@ export interface ClientOptions {
   timeouts?: Timeouts;
 }
 
-/** Is told how the attempt before failed. */
-export type BeforeAttempt = (failure?: ApiError) => Promise<void>;
-
 export interface Request<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   /** With its query, encoded. */
   path: string;
   accept?: string;
   body?: object;
-  /** A write outlives `stop` once sent. A follow-up, which records a finished write, may also start after it. */
+  /** A write that was sent continues after `stop`. A follow-up, which records a finished write, may also start after it. */
   role?: 'write' | 'follow-up';
-  /** For what the run can often do without: a short time-out and one retry. */
+  /** An optional request gets a short time-out and one retry. */
   bestEffort?: boolean;
-  /** Runs before each attempt waits for a slot. It may send requests, and may throw to end this one. */
-  beforeAttempt?: BeforeAttempt;
-  /** Asked last, with the slot held. If false, `beforeAttempt` runs again, and no attempt is counted. */
+  /** Runs before each attempt waits for a slot, with the last failure. It may send requests, or throw to end this one. */
+  beforeAttempt?: (failure?: ApiError) => Promise<void>;
+  /** Runs last, with the slot held. If it returns false, `beforeAttempt` runs again, and no attempt is counted. */
   isStillChecked?: () => boolean;
   read(response: IncomingMessage): BodyReader<T>;
 }
 
+type Attempt<T> = { credentials: Credentials } & ({ result: T } | { error: unknown });
+
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-function pauseMs(attempt: number, retryAfterMs: number, { firstRetry }: Timeouts): number {
+const MOST_ATTEMPTS_WITH_NEW_LOGIN = 8;
+
+function mostAttempts({ details: { attempts = 1 } }: ApiError, bestEffort?: boolean): number {
+  return bestEffort ? Math.min(attempts, 2) : attempts;
+}
+
+function pauseMs(
+  attempt: number,
+  { details: { retryAfterMs = 0 } }: ApiError,
+  { firstRetry }: Timeouts,
+): number {
   const backoffMs = firstRetry * 2 ** (attempt - 1) * (0.5 + Math.random());
   return Math.min(Math.max(backoffMs, retryAfterMs + firstRetry * Math.random()), LONGEST_TIMER_MS);
 }
 
-/** Where a run stops between retries, the failure that it was retrying is the real news. */
+/** If a run stops between retries, the error also names the failure that was being retried. */
 function stoppedError(signal: AbortSignal, failure: ApiError | undefined): ApiError {
   const reason = signal.reason as Interrupted;
   return failure
@@ -96,44 +105,46 @@ export class Client {
   async send<T>(request: Request<T>): Promise<T> {
     const gate = request.role === 'follow-up' ? this.signals.abandon : this.signals.stop;
     let failure: ApiError | undefined;
-    let isRecheck = false;
-    for (let attempt = 0; ;) {
-      if (gate.aborted) throw stoppedError(gate, failure);
-      const credentials = await this.#login.current();
-      await request.beforeAttempt?.(isRecheck ? undefined : failure);
-      // At the end of the queue, the second check would grow as old as the first.
-      if (!(await this.#slots.acquire(gate, { first: isRecheck }))) throw stoppedError(gate, failure);
-      try {
-        gate.throwIfAborted();
-        isRecheck = request.isStillChecked?.() === false;
-        if (!isRecheck) {
-          attempt++;
-          const result = await this.#attempt(request, credentials);
-          this.#login.accepted(credentials);
-          return result;
-        }
-      } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        if (error instanceof Interrupted) throw request.role ? error : stoppedError(gate, failure);
-        failure = error;
-      } finally {
-        this.#slots.release();
+    for (let count = 1; ; count++) {
+      const attempt = await this.#attempt(request, gate, failure);
+      if ('result' in attempt) {
+        this.#login.accepted(attempt.credentials);
+        return attempt.result;
       }
-      if (isRecheck || !failure) {
-        // Lets timers and signals run, even if the check never waits for anything.
-        await nextTurn();
+      const { error, credentials } = attempt;
+      if (!(error instanceof ApiError)) throw error;
+      if (error instanceof Interrupted) throw request.role ? error : stoppedError(gate, failure);
+      failure = error;
+      if (hasStatus(error, 401) && count < MOST_ATTEMPTS_WITH_NEW_LOGIN && this.#login.refused(credentials))
         continue;
-      }
-      if (hasStatus(failure, 401) && attempt < 8 && this.#login.refused(credentials)) continue;
-      const { attempts = 1, retryAfterMs = 0 } = failure.details;
-      if (attempt >= (request.bestEffort ? Math.min(attempts, 2) : attempts)) throw failure;
-      await sleep(pauseMs(attempt, retryAfterMs, this.#timeouts), undefined, { signal: gate }).catch(
-        () => undefined,
-      );
+      if (count >= mostAttempts(error, request.bestEffort)) throw error;
+      await sleep(pauseMs(count, error, this.#timeouts), undefined, { signal: gate }).catch(() => undefined);
     }
   }
 
-  async #attempt<T>(request: Request<T>, credentials: Credentials): Promise<T> {
+  /** Sends the request once, as soon as it has a slot and its check still holds. */
+  async #attempt<T>(request: Request<T>, gate: AbortSignal, failure?: ApiError): Promise<Attempt<T>> {
+    for (let isRecheck = false; ; isRecheck = true) {
+      if (gate.aborted) throw stoppedError(gate, failure);
+      const credentials = await this.#login.current();
+      await request.beforeAttempt?.(isRecheck ? undefined : failure);
+      // A request that was checked again goes first, or its new check would also be too old after the wait.
+      if (!(await this.#slots.acquire(gate, { first: isRecheck }))) throw stoppedError(gate, failure);
+      try {
+        gate.throwIfAborted();
+        if (request.isStillChecked?.() !== false)
+          return { credentials, result: await this.#exchange(request, credentials) };
+      } catch (error) {
+        return { credentials, error };
+      } finally {
+        this.#slots.release();
+      }
+      // This lets timers and signals run, even if the check never waits for anything.
+      await nextTurn();
+    }
+  }
+
+  async #exchange<T>(request: Request<T>, credentials: Credentials): Promise<T> {
     const signal = request.role ? this.signals.abandon : this.signals.stop;
     const body = request.body && JSON.stringify(request.body);
     const { method, path } = request;

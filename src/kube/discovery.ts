@@ -47,7 +47,7 @@ function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [
   return findBuiltIn(served) ?? served;
 }
 
-/** Finds kinds, asking only the APIs that could serve them, so that a broken one matters only when needed. */
+/** Finds kinds. It asks only the APIs that could serve them, so that an unrelated broken API does no harm. */
 export class Discovery {
   #apis?: Promise<Api[]>;
   readonly #kindsByPath = new Map<string, Promise<Kind[]>>();

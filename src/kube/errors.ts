@@ -11,10 +11,10 @@ interface ApiErrorDetails {
   status?: number;
   /** Set only when the answer was a Kubernetes `Status`, so a gateway's 404 has none. */
   reason?: string;
-  /** How many attempts the request deserves in all. */
+  /** How often the request may be sent in all. */
   attempts?: number;
   retryAfterMs?: number;
-  /** No request could have succeeded, so there is no point in naming this one. */
+  /** No request could have succeeded, so a message need not name this one. */
   affectsAllRequests?: boolean;
 }
 
@@ -33,12 +33,15 @@ export class ApiError extends Error {
   }
 }
 
-/** The run was told to stop. This is the reason that its signals carry. */
-export class Interrupted extends ApiError {
-  constructor(message: string) {
-    super(message, { affectsAllRequests: true });
+/** No other request can succeed either, as when the server cannot be reached or the login is refused. */
+export class FatalApiError extends ApiError {
+  constructor(message: string, details: ApiErrorDetails = {}) {
+    super(message, { ...details, affectsAllRequests: true });
   }
 }
+
+/** The run was told to stop. This is the reason that its signals carry. */
+export class Interrupted extends FatalApiError {}
 
 /** Whether every other request would fail in the same way. */
 export function affectsAllRequests(error: unknown): boolean {
@@ -59,7 +62,7 @@ export function mayHaveSucceeded({ details: { status } }: ApiError): boolean {
   return status === undefined || status >= 500;
 }
 
-/** An answer that claims success and is not what was asked for. Its body is never shown. */
+/** The answer has a status of 2xx, and is not what was asked for. Its body is never shown. */
 export function unexpectedAnswer(expected: string): ApiError {
   return new ApiError(
     `the answer is not ${expected}: check for a gateway or sign-in page before the API server`,
@@ -87,12 +90,18 @@ function isThrottledByApiServer({ statusCode, headers }: IncomingMessage, body: 
   );
 }
 
+function statusMessage(status: number, message: unknown): string {
+  // A validation error quotes the object, which may include a pod's environment.
+  const isSafeToShow = typeof message === 'string' && (status !== 422 || ADMISSION_REFUSAL.test(message));
+  return isSafeToShow ? shorten(message, LONGEST_MESSAGE) : 'the server refused it';
+}
+
 /** The error for an answer whose status is not 2xx. */
 export function refusal(response: IncomingMessage, body: string): ApiError {
   const status = response.statusCode ?? 0;
   if (status === 401) {
     const message = 'the cluster refused the credentials (401): the login may have expired, so sign in again';
-    return new ApiError(message, { status, affectsAllRequests: true });
+    return new FatalApiError(message, { status });
   }
   const attempts = status === 429 || status >= 500 ? ATTEMPTS_WHEN_TRANSIENT : 1;
   const details = { status, attempts, retryAfterMs: retryAfterMs(response) };
@@ -104,32 +113,27 @@ export function refusal(response: IncomingMessage, body: string): ApiError {
     return new ApiError(message, details);
   }
   const reason = typeof answer.reason === 'string' ? answer.reason : '';
-  const said = answer.message;
-  // A validation error quotes the object, and so perhaps a pod's environment.
-  const quotable = typeof said === 'string' && (status !== 422 || ADMISSION_REFUSAL.test(said));
-  const message = quotable ? shorten(said, LONGEST_MESSAGE) : 'the server refused it';
+  const message = statusMessage(status, answer.message);
   return new ApiError(`${message} (${`${status} ${reason}`.trim()})`, { ...details, reason });
 }
 
-/** The error for a request that got no answer. A server that never answered is given up sooner. */
+/** The error for a request that got no answer. A server that has never answered gets fewer attempts. */
 export function connectionFailure(error: unknown, server: string, answeredBefore: boolean): ApiError {
   const code = codeOf(error) ?? messageOf(error);
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/.test(code) && !code.includes('ALERT')) {
     const fix = "check the kubeconfig's certificate-authority and tls-server-name";
-    return new ApiError(`the certificate of ${server} is not trusted (${code}): ${fix}`, {
-      affectsAllRequests: true,
-    });
+    return new FatalApiError(`the certificate of ${server} is not trusted (${code}): ${fix}`);
   }
   if (answeredBefore)
     return new ApiError(`the connection broke (${code})`, { attempts: ATTEMPTS_WHEN_TRANSIENT });
   const attempts = code === 'ECONNRESET' ? ATTEMPTS_WHEN_TRANSIENT : 3;
   const fix = 'check the address, your network or VPN, and --context';
-  return new ApiError(`cannot reach ${server} (${code}): ${fix}`, { attempts, affectsAllRequests: true });
+  return new FatalApiError(`cannot reach ${server} (${code}): ${fix}`, { attempts });
 }
 
 export const RBAC_FIX = '`sweeper rbac` with the same flags prints the permissions to grant';
 
-/** Why a request failed, after `what` was being tried. Anything but an API error is a bug, and is thrown on. */
+/** Why a request failed, after `what` was being tried. Anything but an API error is a bug, and is thrown again. */
 export function describeFailure(what: string, error: unknown): string {
   if (!(error instanceof ApiError)) throw error;
   if (affectsAllRequests(error)) return error.message;

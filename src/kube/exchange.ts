@@ -3,7 +3,7 @@ import https, { type RequestOptions } from 'node:https';
 import { createGunzip, type Gunzip } from 'node:zlib';
 import { ApiError, incompleteAnswer } from './errors';
 
-/** Takes an answer's body piece by piece, decompressed. Either method may throw to refuse it. */
+/** Takes an answer's body chunk by chunk, decompressed. Either method may throw to refuse it. */
 export interface BodyReader<T> {
   write(chunk: Buffer): void;
   end(): T;
@@ -15,7 +15,7 @@ export interface Exchange<T> {
   /** With the address and the path. */
   options: RequestOptions;
   body?: string;
-  /** The longest silence, before the answer or within it. */
+  /** The longest time without data, before the answer or within it. */
   timeoutMs: number;
   signal?: AbortSignal;
   read(response: IncomingMessage): BodyReader<T>;
@@ -88,14 +88,11 @@ export function exchange<T>(task: Exchange<T>): Promise<T> {
           fail(incompleteAnswer());
         });
       }
-      const write = (chunk: Buffer): void => {
-        reader.write(chunk);
-      };
       const end = (): void => {
         resolve(reader.end());
         release();
       };
-      (gunzip ?? response).on('data', orFail(write)).on('end', orFail(end));
+      (gunzip ?? response).on('data', orFail(reader.write.bind(reader))).on('end', orFail(end));
     };
     request.on('error', fail).on('response', orFail(receive));
     // Node writes the headers in the body's encoding, and only Latin-1 leaves their bytes as they are.

@@ -5,8 +5,8 @@ import { isRecord } from './objects';
 export const NO_OBJECT = Symbol('no object');
 
 /** One of the shapes in which a list can be asked for. */
-export interface ListForm {
-  /** With no fallback to plain JSON: a server that cannot leave the data out must refuse. */
+interface ListForm {
+  /** It has no fallback to plain JSON, so a server that cannot leave the data out must refuse. */
   accept?: string;
   /** Undefined if the entry is not what was asked for. */
   objectOf(entry: unknown): unknown;
@@ -21,7 +21,7 @@ const METADATA_LIST: ListForm = {
 };
 
 function wholeList(kind: Kind): ListForm {
-  // A custom resource may call its list what it likes.
+  // The list of a custom resource can have any kind.
   const isNamedRight = (name: unknown): boolean =>
     BUILT_IN_KINDS.includes(kind) ? name === `${kind.name}List` : typeof name === 'string';
   return {
@@ -54,8 +54,15 @@ function secretTable(): ListForm {
   };
 }
 
-/** A form for one page. */
-export function listFormOf(kind: Kind, metadataOnly = false, withSecretData = false): ListForm {
+export interface FormOptions {
+  kind: Kind;
+  metadataOnly?: boolean;
+  /** Only backups set this. Without it, only the metadata and the type of a Secret are read. */
+  withSecretData?: boolean;
+}
+
+/** A form remembers the columns of a table, so each page needs its own. */
+export function listFormOf({ kind, metadataOnly, withSecretData }: FormOptions): ListForm {
   if (kind.id === SECRET.id && !withSecretData) return secretTable();
   return metadataOnly ? METADATA_LIST : wholeList(kind);
 }

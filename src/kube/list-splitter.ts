@@ -20,6 +20,8 @@ export class ListSplitter {
   #envelope = '';
   /** A backslash that the last chunk ended with, whose character is still to come. */
   #backslash = '';
+  /** The first position in the current chunk that is in neither `#item` nor `#envelope` yet. */
+  #start = 0;
 
   /** `nesting` counts the levels of objects and arrays, the item itself included. */
   constructor(private readonly onItem: (json: string, nesting: number) => void) {}
@@ -31,32 +33,38 @@ export class ListSplitter {
 
   write(chunk: Buffer): void {
     const text = this.#backslash + chunk.toString('latin1');
-    let start = 0;
+    this.#start = 0;
     let at = this.#skip(text, 0);
     for (; at < text.length && text[at] !== '\\'; at = this.#skip(text, at + 1)) {
-      if (text[at] === '"') {
-        this.#inString = !this.#inString;
-        continue;
-      }
-      const opens = text[at] === '{' || text[at] === '[';
-      this.#depth += opens ? 1 : -1;
-      if (opens && this.#depth === 2) {
-        this.#inArray = text[at] === '[';
-      } else if (opens && this.#depth === 3 && this.#inArray) {
-        this.#envelope += text.slice(start, at) + PLACEHOLDER;
-        this.#inItem = true;
-        this.#itemNesting = 1;
-        start = at;
-      } else if (!opens && this.#depth === 2 && this.#inItem) {
-        this.onItem(decode(this.#item + text.slice(start, at + 1)), this.#itemNesting);
-        [this.#item, this.#inItem, start] = ['', false, at + 1];
-      } else if (this.#depth - 2 > this.#itemNesting) {
-        this.#itemNesting = this.#depth - 2;
-      }
+      const character = text[at];
+      if (character === '"') this.#inString = !this.#inString;
+      else if (character === '{' || character === '[') this.#open(text, at);
+      else if (--this.#depth === 2 && this.#inItem) this.#endItem(text, at + 1);
     }
     this.#backslash = text.slice(at);
-    if (this.#inItem) this.#item += text.slice(start, at);
-    else this.#envelope += text.slice(start, at);
+    if (this.#inItem) this.#item += text.slice(this.#start, at);
+    else this.#envelope += text.slice(this.#start, at);
+  }
+
+  #open(text: string, at: number): void {
+    this.#depth++;
+    if (this.#depth === 2) {
+      this.#inArray = text[at] === '[';
+    } else if (this.#depth === 3 && this.#inArray) {
+      this.#envelope += text.slice(this.#start, at) + PLACEHOLDER;
+      this.#inItem = true;
+      this.#itemNesting = 1;
+      this.#start = at;
+    } else if (this.#depth - 2 > this.#itemNesting) {
+      this.#itemNesting = this.#depth - 2;
+    }
+  }
+
+  #endItem(text: string, end: number): void {
+    this.onItem(decode(this.#item + text.slice(this.#start, end)), this.#itemNesting);
+    this.#item = '';
+    this.#inItem = false;
+    this.#start = end;
   }
 
   /** The list with a `0` in place of each item, or undefined if it stops part-way. */

@@ -4,18 +4,14 @@ import { ApiError, incompleteAnswer, hasStatus, unexpectedAnswer } from './error
 import { type BodyReader, checkHeldBytes } from './exchange';
 import { tryParseJson } from './json';
 import { type Kind } from './kinds';
-import { type ListForm, listFormOf, NO_OBJECT } from './list-forms';
+import { type FormOptions, listFormOf, NO_OBJECT } from './list-forms';
 import { ListSplitter } from './list-splitter';
 import { type ApiObject, isApiObject, isRecord } from './objects';
 import { collectionPath } from './paths';
 
-export interface ListQuery<T> {
-  kind: Kind;
-  /** None for every namespace. */
+export interface ListQuery<T> extends FormOptions {
+  /** Without it, every namespace is listed. */
   namespace?: string;
-  metadataOnly?: boolean;
-  /** For backups. Without it there is never more of a Secret than its metadata and its type. */
-  withSecretData?: boolean;
   /** Names a malformed object in `malformed`. Without it, such an object fails the list. */
   tolerateMalformed?: boolean;
   fieldSelector?: string;
@@ -26,7 +22,7 @@ export interface ListQuery<T> {
 
 export interface Listed<T> {
   items: T[];
-  /** Not among the items: nested too deeply, or `reduce` threw. A cluster-scoped object's namespace is empty. */
+  /** The objects that are nested too deeply, or for which `reduce` threw. A cluster-scoped object's namespace is empty. */
   malformed: { namespace: string; name: string }[];
   /** The earliest `Date` header of its pages, in seconds. */
   serverTime: number;
@@ -36,10 +32,6 @@ const PAGE_SIZE = 500;
 const MAX_RESTARTS = 3;
 /** Far deeper than any real object, and shallow enough for code that recurses. */
 export const MAX_NESTING = 200;
-
-function formOf<T>({ kind, metadataOnly, withSecretData }: ListQuery<T>): ListForm {
-  return listFormOf(kind, metadataOnly, withSecretData);
-}
 
 function belongsTo<T>({ kind, namespace }: ListQuery<T>, { metadata }: ApiObject): boolean {
   if (!kind.namespaced) return !metadata.namespace;
@@ -51,7 +43,7 @@ function pageReader<T>(
   response: IncomingMessage,
 ): BodyReader<Listed<T> & { next: string }> {
   const notTheList = (): ApiError => unexpectedAnswer(`a list of ${query.kind.id}`);
-  const form = formOf(query);
+  const form = listFormOf(query);
   const items: T[] = [];
   const malformed: Listed<T>['malformed'] = [];
   const leaveOut = ({ metadata: { namespace = '', name } }: ApiObject, fault: string): void => {
@@ -105,7 +97,7 @@ async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed
     const page = await client.send({
       method: 'GET',
       path: `${collectionPath(query.kind, query.namespace)}?${search.toString()}`,
-      accept: formOf(query).accept,
+      accept: listFormOf(query).accept,
       read: (response) => pageReader(query, response),
     });
     for (const item of page.items) whole.items.push(item);
@@ -123,7 +115,7 @@ export function namedQuery(kind: Kind, namespace: string | undefined, name: stri
   return { kind, namespace, fieldSelector, metadataOnly: true, reduce: (object) => object };
 }
 
-/** Every object of a kind, among the items or named as malformed, or an error: never a part of them. */
+/** Returns every object of a kind, as an item or as malformed. It throws instead of returning a partial list. */
 export async function list<T>(client: Client, query: ListQuery<T>): Promise<Listed<T>> {
   for (let restarts = 0; ; restarts++) {
     try {

@@ -20,12 +20,12 @@ export interface Revision extends Address {
   propagation?: 'Orphan' | 'Foreground';
 }
 
-/** What lets the caller check each attempt at a write. */
+/** With these the caller checks each attempt at a write. */
 export type WriteHooks = Pick<Request<unknown>, 'beforeAttempt' | 'isStillChecked'>;
 
 const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 
-/** An aggregated API may not know how to send metadata alone. For a Secret nothing else will do. */
+/** An aggregated API may not know how to send metadata alone. For a Secret, only metadata is accepted. */
 function metadataOf(kind: Kind): string {
   return kind.id === SECRET.id ? METADATA : `${METADATA},application/json`;
 }
@@ -74,11 +74,7 @@ export async function getObject(
 }
 
 /** Asks for a deletion without waiting for it, and returns the finalizers that hold the object. */
-export function deleteObject(
-  client: Client,
-  revision: Revision,
-  { beforeAttempt, isStillChecked }: WriteHooks,
-): Promise<string[]> {
+export function deleteObject(client: Client, revision: Revision, hooks: WriteHooks): Promise<string[]> {
   const { kind, namespace, name, uid, resourceVersion } = revision;
   return client.send({
     method: 'DELETE',
@@ -92,8 +88,7 @@ export function deleteObject(
       propagationPolicy: revision.propagation ?? 'Background',
       preconditions: { uid, resourceVersion },
     },
-    beforeAttempt,
-    isStillChecked,
+    ...hooks,
     read: expecting('that of a deletion', (answer) => {
       if (answer.kind === 'Status') return answer.status === 'Success' ? [] : undefined;
       return isApiObject(answer) && answer.metadata.uid === uid
@@ -140,7 +135,7 @@ export async function createEvent(
       read: objectNamed(name),
     });
   } catch (error) {
-    // An earlier attempt got through, and only its answer was lost.
+    // An earlier attempt succeeded, and only its answer was lost.
     if (!isAnswer(error, 409, 'AlreadyExists')) throw error;
   }
 }

@@ -30,7 +30,7 @@ export class Slots {
     else this.#free++;
   }
 
-  /** One listener for all waiters, since adding a listener takes time in step with their number. */
+  /** All waiters share one listener, because adding a listener gets slower with each one that a signal has. */
   #watch(signal: AbortSignal): void {
     if (this.#watched.has(signal)) return;
     this.#watched.add(signal);

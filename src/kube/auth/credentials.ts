@@ -1,16 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { validateHeaderValue } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { createSecureContext } from 'node:tls';
-// The package's index would bring in every generated client.
+import { createSecureContext, type SecureContext } from 'node:tls';
+// The package's index would load every generated client.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { createAgent } from '../agent';
-import { ApiError } from '../errors';
+import { ApiError, FatalApiError } from '../errors';
 import { codeOf } from '../../util/problems';
 import { type PluginCredential, runExecPlugin } from './exec-plugin';
 import type { UserEntry } from './kubeconfig-schema';
 import { isRecord } from '../objects';
-import { oidcToken } from './oidc';
+import { tryParseJson } from '../json';
 import { systemCertificates } from '../system-certificates';
 import type { Target } from './target';
 import { hasCertificate } from './user-checks';
@@ -19,18 +19,31 @@ import { hasCertificate } from './user-checks';
 export interface Credentials {
   readonly options: RequestOptions;
   readonly headers: Record<string, string | string[]>;
-  /** On the local clock, since a local plugin gave the time. */
+  /** It is compared with the local clock, because a local plugin gave the time. */
   readonly expiresAt: number;
 }
 
-/** As in kubectl the file wins, and `token` stands in while the file is missing or empty. */
+/** As in kubectl, the file is used first, and `token` is used while the file is missing or empty. */
 function savedToken({ token, tokenFile }: UserEntry): string | undefined {
   if (!tokenFile || (token && !existsSync(tokenFile))) return token?.trim();
   const found = readFileSync(tokenFile, 'utf8').trim() || token;
   if (found) return found;
-  throw new ApiError(`the token file ${tokenFile} is empty: write a token to it, or sign in again`, {
-    affectsAllRequests: true,
-  });
+  throw new FatalApiError(`the token file ${tokenFile} is empty: write a token to it, or sign in again`);
+}
+
+/**
+ * The saved token of the legacy `oidc` auth-provider. sweeper does not refresh it: a refresh token often works
+ * only once, so the new one would have to be written to the user's kubeconfig.
+ */
+function oidcToken({ context, user }: Target): string {
+  const token = user['auth-provider']?.config?.['id-token'] ?? '';
+  const claims = tryParseJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
+  if (isRecord(claims) && Number(claims.exp) * 1000 > Date.now()) return token;
+  const state = isRecord(claims) ? 'has expired' : 'is missing or not valid';
+  const fix = 'run `kubectl get --raw /api` with the same kubeconfig and context, and then run sweeper again';
+  throw new FatalApiError(
+    `the oidc id-token of the context "${context}" ${state}, and sweeper cannot refresh it: ${fix}`,
+  );
 }
 
 async function optionsFromKubeConfig(target: Target): Promise<RequestOptions> {
@@ -40,7 +53,7 @@ async function optionsFromKubeConfig(target: Target): Promise<RequestOptions> {
     {
       name: 'cluster',
       server,
-      // An empty path stands for none, and inline data beats a path.
+      // Inline data is used before a path. An empty path means that there is no file.
       caFile: cluster['certificate-authority-data'] ? '' : cluster['certificate-authority'],
       caData: cluster['certificate-authority-data'],
       skipTLSVerify: cluster['insecure-skip-tls-verify'] === true,
@@ -69,18 +82,12 @@ function impersonationHeaders({ user }: Target): Credentials['headers'] {
   // The server decodes the key of an extra as it does a URL. A header's name cannot hold parentheses.
   const escape = (key: string): string =>
     encodeURIComponent(key).replaceAll('(', '%28').replaceAll(')', '%29');
-  const lists: [string, string[] | undefined][] = [
-    ['User', [user.as]],
-    ['Uid', user['as-uid'] ? [user['as-uid']] : []],
-    ['Group', user['as-groups']],
-    ...Object.entries(user['as-user-extra'] ?? {}).map(([key, values]): [string, string[] | undefined] => [
-      `Extra-${escape(key)}`,
-      values,
-    ]),
-  ];
-  return Object.fromEntries(
-    lists.flatMap(([name, values]) => (values?.length ? [[`Impersonate-${name}`, values.map(asBytes)]] : [])),
-  );
+  const headers: Credentials['headers'] = { 'Impersonate-User': [asBytes(user.as)] };
+  if (user['as-uid']) headers['Impersonate-Uid'] = [asBytes(user['as-uid'])];
+  if (user['as-groups']?.length) headers['Impersonate-Group'] = user['as-groups'].map(asBytes);
+  for (const [key, values] of Object.entries(user['as-user-extra'] ?? {}))
+    if (values?.length) headers[`Impersonate-Extra-${escape(key)}`] = values.map(asBytes);
+  return headers;
 }
 
 /** The `spec.cluster` of an ExecCredential. */
@@ -94,11 +101,36 @@ function clusterInfo({ cluster }: Target, ca: RequestOptions['ca']): object {
   };
 }
 
+function tlsOptions(
+  given: RequestOptions,
+  plugin: PluginCredential,
+): RequestOptions & { secureContext: SecureContext } {
+  const isInsecure = given.rejectUnauthorized === false;
+  return {
+    // Without a context, Node would parse the certificates again for each connection.
+    secureContext: createSecureContext({
+      ca: given.ca ?? (isInsecure ? undefined : systemCertificates(process.env)),
+      // kubectl trusts any certificate that it is given, an intermediate or the server's own included.
+      allowPartialTrustChain: true,
+      cert: plugin.clientCertificateData ?? given.cert,
+      key: plugin.clientKeyData ?? given.key,
+    }),
+    ...(given.servername && { servername: given.servername }),
+    ...(isInsecure && { rejectUnauthorized: false }),
+  };
+}
+
+/** Credentials that have already expired mean that the local clock is wrong, so the server decides. */
+function expiryOf({ expirationTimestamp = '' }: PluginCredential): number {
+  const expiresAt = Date.parse(expirationTimestamp);
+  return expiresAt > Date.now() ? expiresAt : Infinity;
+}
+
 async function gather(target: Target, signal: AbortSignal, maxSockets: number): Promise<Credentials> {
   const url = new URL(target.server);
   const agent = await createAgent(url, target.cluster['proxy-url'], maxSockets);
   const headers = impersonationHeaders(target);
-  // Like kubectl, send no credential in the clear.
+  // Like kubectl, send no credentials without TLS.
   if (url.protocol === 'http:') return { options: { agent }, headers, expiresAt: Infinity };
 
   const given = await optionsFromKubeConfig(target);
@@ -111,30 +143,11 @@ async function gather(target: Target, signal: AbortSignal, maxSockets: number): 
   const authorization = plugin.token ? `Bearer ${plugin.token}` : saved;
   if (typeof authorization === 'string') headers.Authorization = authorization;
   for (const [name, value] of Object.entries(headers)) validateHeaderValue(name, String(value));
-
-  // Built once, where Node would parse the certificates again for each connection.
-  const secureContext = createSecureContext({
-    ca: given.ca ?? (given.rejectUnauthorized === false ? undefined : systemCertificates(process.env)),
-    // kubectl trusts any certificate that it is given, an intermediate or the server's own included.
-    allowPartialTrustChain: true,
-    cert: plugin.clientCertificateData ?? given.cert,
-    key: plugin.clientKeyData ?? given.key,
-  });
-  const tls = {
-    secureContext,
-    ...(given.servername && { servername: given.servername }),
-    ...(given.rejectUnauthorized === false && { rejectUnauthorized: false }),
-  };
-  const expiresAt = Date.parse(plugin.expirationTimestamp ?? '');
-  // A credential that is stale on arrival means a wrong local clock, so let the server decide.
-  return {
-    options: { agent, auth: given.auth, ...tls },
-    headers,
-    expiresAt: expiresAt > Date.now() ? expiresAt : Infinity,
-  };
+  const options = { agent, auth: given.auth, ...tlsOptions(given, plugin) };
+  return { options, headers, expiresAt: expiryOf(plugin) };
 }
 
-/** Reads the user's credentials afresh, running the exec plugin if there is one. */
+/** Reads the user's credentials again, and runs the exec plugin if there is one. */
 export async function loadCredentials(
   target: Target,
   signal: AbortSignal,
@@ -148,8 +161,6 @@ export async function loadCredentials(
     const path = isRecord(error) && typeof error.path === 'string' ? ` ${error.path}` : '';
     const cause = `${codeOf(error) ?? 'unknown error'}${path}`;
     const fix = 'check its certificates, token and proxy in the kubeconfig, or sign in again';
-    throw new ApiError(`cannot use the context "${target.context}" (${cause}): ${fix}`, {
-      affectsAllRequests: true,
-    });
+    throw new FatalApiError(`cannot use the context "${target.context}" (${cause}): ${fix}`);
   }
 }

@@ -53,7 +53,7 @@ function readKubeconfig(path: string): Kubeconfig {
 }
 
 /** Paths in a kubeconfig are relative to the file. A bare command is looked up on PATH instead. */
-function anchorPaths(entry: Record<string, unknown>, folder: string): void {
+function resolvePaths(entry: Record<string, unknown>, folder: string): void {
   for (const key of PATH_KEYS) {
     const path = entry[key];
     if (typeof path === 'string' && path !== '') entry[key] = resolve(folder, path);
@@ -78,7 +78,7 @@ function addEntries<Key extends string>(
       );
     }
     names.add(name);
-    anchorPaths(entry, dirname(path));
+    resolvePaths(entry, dirname(path));
     if (!merged.has(name)) merged.set(name, entry);
   }
 }

@@ -51,7 +51,7 @@ const user = z.object({
 
 const context = z.object({ cluster: text, user: text, namespace: text });
 
-/** The fields that sweeper reads. One of the wrong type is refused, since to skip it could change the user. */
+/** The fields that sweeper reads. A field of the wrong type is refused, because skipping it could change the user. */
 export const KUBECONFIG = z.object({
   'current-context': text,
   clusters: optional(z.array(z.object({ name: text, cluster: optional(cluster) }))),

@@ -19,7 +19,7 @@ function kubectlTypes(): Type[] {
       resolve: (text: string) => yes.test(text) || no.test(text),
       construct: (text: string) => yes.test(text),
     }),
-    // Each `<<` stays a key of its own, since js-yaml's merge lets other values win than kubectl's does.
+    // Each `<<` stays a key of its own, because js-yaml merges in another order than kubectl does.
     new Type('!merge', {
       kind: 'scalar',
       resolve: (text: string) => text === '<<',

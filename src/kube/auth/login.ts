@@ -5,7 +5,7 @@ import type { Target } from './target';
 export class Login {
   #loading?: Promise<Credentials>;
   #loaded?: Credentials;
-  /** False while renewed credentials are unproven, so that a dead login does not run its plugin in a loop. */
+  /** False until the server accepts renewed credentials, so that an invalid login does not run its plugin in a loop. */
   #mayRenew = true;
 
   constructor(
@@ -16,17 +16,20 @@ export class Login {
 
   current(): Promise<Credentials> {
     if (this.#loaded && this.#loaded.expiresAt <= Date.now()) this.#forget();
-    this.#loading ??= loadCredentials(this.target, this.signal, this.maxSockets).then(
-      (loaded) => (this.#loaded = loaded),
-    );
+    this.#loading ??= this.#load();
     return this.#loading;
+  }
+
+  async #load(): Promise<Credentials> {
+    this.#loaded = await loadCredentials(this.target, this.signal, this.maxSockets);
+    return this.#loaded;
   }
 
   accepted(credentials: Credentials): void {
     if (credentials === this.#loaded) this.#mayRenew = true;
   }
 
-  /** Takes note of a 401, and says whether there are other credentials to try. */
+  /** Records a 401, and returns whether there are other credentials to try. */
   refused(credentials: Credentials): boolean {
     if (credentials !== this.#loaded) return true;
     if (!this.#mayRenew) return false;

@@ -14,10 +14,10 @@ export interface TargetOptions {
   as?: string;
 }
 
-/** A cluster, and who to be there. */
+/** A cluster, and the user to connect as. */
 export interface Target {
   context: string;
-  /** Without a trailing slash or credentials, so that it can be shown. */
+  /** It has no trailing slash and no credentials, so it can be shown. */
   server: string;
   namespace: string;
   cluster: ClusterEntry;
@@ -45,7 +45,7 @@ function inPod(env: NodeJS.ProcessEnv, folder: string): Target | undefined {
   };
 }
 
-function serverOf(address: string, clusterName: string): string {
+function serverOf({ server: address = '' }: ClusterEntry, clusterName = ''): string {
   const url = URL.parse(address.includes('://') ? address : `https://${address}`);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new KubeconfigError(
@@ -69,7 +69,7 @@ function fromContext(config: MergedKubeconfig, name: string, defaultNamespace: s
   if (!cluster) throw undefinedEntry('cluster', context.cluster);
   const user = context.user ? config.users.get(context.user) : {};
   if (!user) throw undefinedEntry('user', context.user);
-  const server = serverOf(cluster.server ?? '', context.cluster ?? '');
+  const server = serverOf(cluster, context.cluster);
   const proxy = cluster['proxy-url'];
   if (proxy && !(/^(https?|socks\w*):\/\//i.test(proxy) && URL.canParse(proxy))) {
     throw new KubeconfigError(
@@ -85,27 +85,29 @@ function kubeconfigPaths(options: TargetOptions, env: NodeJS.ProcessEnv): string
   return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
 }
 
-/** Finds the cluster as kubectl does, except that there is no default address to fall back on. */
+function chooseTarget(options: TargetOptions, paths: string[], pod: Target | undefined): Target {
+  const isNamed = options.kubeconfig !== undefined;
+  const config = mergeKubeconfigs(isNamed ? paths : paths.filter(existsSync));
+  const context = options.context ?? config.currentContext;
+  if (context) return fromContext(config, context, pod?.namespace ?? 'default');
+  // If a kubeconfig has contexts and none is chosen, the pod's own cluster may be the wrong one.
+  if (config.contexts.size > 0)
+    throw new KubeconfigError(
+      'the kubeconfig has no current context: give --context, or run kubectl config use-context',
+    );
+  if (pod && !isNamed) return pod;
+  throw new KubeconfigError(
+    `no kubeconfig with a cluster at ${paths.join(', ')}: give --kubeconfig, or set KUBECONFIG`,
+  );
+}
+
+/** Finds the cluster as kubectl does, except that there is no default address. */
 export function findTarget(
   options: TargetOptions,
   env: NodeJS.ProcessEnv,
   serviceAccountFolder: string = SERVICE_ACCOUNT_FOLDER,
 ): Target {
-  const paths = kubeconfigPaths(options, env);
-  const named = options.kubeconfig !== undefined;
-  const config = mergeKubeconfigs(named ? paths : paths.filter(existsSync));
-  const context = options.context ?? config.currentContext;
-  // A kubeconfig that names clusters and picks none must not quietly mean the pod's own.
-  const mayUsePod = !named && config.contexts.size === 0;
-  const pod = inPod(env, serviceAccountFolder);
-  const target = context ? fromContext(config, context, pod?.namespace ?? 'default') : mayUsePod && pod;
-  if (!target) {
-    throw new KubeconfigError(
-      config.contexts.size > 0
-        ? 'the kubeconfig has no current context: give --context, or run kubectl config use-context'
-        : `no kubeconfig with a cluster at ${paths.join(', ')}: give --kubeconfig, or set KUBECONFIG`,
-    );
-  }
+  const target = chooseTarget(options, kubeconfigPaths(options, env), inPod(env, serviceAccountFolder));
   const user = { ...target.user, as: options.as ?? target.user.as };
   const problem = problemOfUser(user);
   if (problem) throw new KubeconfigError(`the user of the context "${target.context}" ${problem}`);

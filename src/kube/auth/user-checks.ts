@@ -25,7 +25,7 @@ function unsupportedProvider({ 'auth-provider': provider }: UserEntry): string |
   return `has the auth-provider "${name}", which kubectl does not support either: use the exec plugin ${plugin}`;
 }
 
-/** Why kubectl refuses this user, and the fix. To go on would mean to act as someone else, or anonymously. */
+/** Why kubectl refuses this user, and the fix. Without this check, the run could act as another user, or anonymously. */
 export function problemOfUser(user: UserEntry): string | undefined {
   const hasKey = Boolean(user['client-key'] ?? user['client-key-data']);
   return [
