@@ -25,35 +25,27 @@ function presetEntries(name: string): RuleEntry[] {
   return rules.flatMap((rule) => parseKeys(RULE_KEYS, rule, broken) ?? []);
 }
 
-function toRule(entry: RuleEntry, fallbackName: string): SpelledRule {
-  return {
-    name: entry.name ?? fallbackName,
-    preset: entry.preset,
-    kinds: entry.kinds ?? [],
-    prefixes: entry.prefix ?? [],
-    pattern: entry.pattern,
-    selector: entry.selector ?? [],
-    minAge: entry.minAge ?? Infinity,
-    maxRuntime: entry.maxRuntime,
-    neverStarted: entry.neverStarted,
-    group: entry.group,
-    references: entry.references ?? RULE_DEFAULTS.references,
-    deleteBoundClaims: entry.deleteBoundClaims ?? false,
-    when: entry.when,
-    abandoned: entry.abandoned,
-    deleteAbandoned: entry.deleteAbandoned,
-    reason: entry.reason,
-    // Beside a preset, it is for those of its rules that delete.
-    grace: entry.action === 'delete' ? entry.grace : undefined,
-    keepLast: entry.keepLast,
-    keepLastBy: entry.keepLastBy,
-    allowManaged: entry.allowManaged,
-    allowNamedBy: entry.allowNamedBy,
-    show: entry.show ?? [],
-    allowOwners: entry.allowOwners ?? [],
-    requires: entry.requires ?? [],
-    action: entry.action ?? RULE_DEFAULTS.action,
-  };
+/** What a rule has for a key that is missing or has a wrong value. */
+const UNSET = {
+  kinds: [],
+  prefix: [],
+  selector: [],
+  minAge: Infinity,
+  references: RULE_DEFAULTS.references,
+  deleteBoundClaims: false,
+  show: [],
+  allowOwners: [],
+  requires: [],
+  action: RULE_DEFAULTS.action,
+} satisfies RuleEntry;
+
+function toRule(entry: RuleEntry, name: string): SpelledRule {
+  const valid: RuleEntry = Object.fromEntries(
+    Object.entries<unknown>(entry).filter(([, value]) => value !== undefined),
+  );
+  const { prefix, ...rule } = { name, ...UNSET, ...valid };
+  // A `grace` beside a preset applies only to those of its rules that delete.
+  return { ...rule, prefixes: prefix, grace: entry.action === 'delete' ? entry.grace : undefined };
 }
 
 /** Turns an entry, from a file or from flags, into its rules: one, or as many as its preset has. */

@@ -14,7 +14,7 @@ export function presetText(name: string): string {
   return readFileSync(new URL(`${name}.yaml`, FOLDER), 'utf8');
 }
 
-/** From the comments on a preset's first two lines. */
+/** Reads the comments on a preset's first two lines. */
 export function presetHeading(name: string): { summary: string; category: string } {
   const [, summary = '', category = ''] = /^# (.*)\n# Category: (.*)/.exec(presetText(name)) ?? [];
   return { summary, category };
@@ -28,7 +28,7 @@ function kindsNamedBy(name: string): Kind[] {
     .map((kind) => findBuiltIn(kind) ?? kind);
 }
 
-/** With the kinds that presets name, whose permissions can thus be printed without a cluster. */
+/** The built-in kinds and those that presets name. Their permissions can be printed without a cluster. */
 export const KNOWN_KINDS: readonly Kind[] = distinctKinds([
   ...BUILT_IN_KINDS,
   ...PRESET_NAMES.flatMap(kindsNamedBy),

@@ -5,13 +5,13 @@ export class ConfigError extends Error {
   }
 }
 
-/** The way to a value in the configuration: `['rules', 0, 'minAge']`. */
+/** The path to a value in the configuration: `['rules', 0, 'minAge']`. */
 export type KeyPath = readonly (string | number)[];
 
-/** Takes note of a problem, so that checking can go on and report them all. */
+/** Records a problem, so that the checks can continue and report all problems. */
 export type ReportProblem = (path: KeyPath, message: string) => void;
 
-/** The same, for the values under one key. */
+/** Returns a `ReportProblem` whose paths start at `parent`. */
 export function below(reportProblem: ReportProblem, ...parent: KeyPath): ReportProblem {
   return (path, message) => {
     reportProblem([...parent, ...path], message);

@@ -17,7 +17,7 @@ function describeUnserved(kinds: string, preset?: string): string {
   return `the cluster does not serve ${kinds}: ${fix}`;
 }
 
-/** The one kind that a spelling means. kubectl would pick among several, which is no way to choose what to delete. */
+/** The one kind that a spelling means. kubectl would pick one of several, which is not safe for deleting. */
 export async function resolveKind(spelling: string, find: KindFinder, preset?: string): Promise<Kind> {
   const found = await find(spelling);
   const [kind] = found;
@@ -42,7 +42,7 @@ export function resolveRules(rules: readonly SpelledRule[], find: KindFinder): P
   );
 }
 
-/** A rule for pods would select nothing where its system is not installed, and look as if all were well. */
+/** A rule for pods selects nothing if its system is not installed. Without a warning, that looks like a clean cluster. */
 export async function warnOfMissingSystems(
   rules: readonly Rule[],
   find: KindFinder,

@@ -1,3 +1,4 @@
+import type { Condition } from '../model/rule';
 import { resourceOf } from '../model/resources';
 import {
   CLAIM,
@@ -19,11 +20,14 @@ import type { RuleEntry } from './schema';
 import { isNegation } from './selector';
 import { isSafeOnSecret } from './shown-field';
 
-/** The kinds that the guards alone can show to be dead. Any other needs a `when`. */
-export const SELF_EVIDENT_KINDS = [JOB, SECRET, CLAIM, CONFIG_MAP];
+/** For these kinds the guards alone can tell that an object is left over. Any other kind needs a `when`. */
+const KINDS_WITHOUT_WHEN = [JOB, SECRET, CLAIM, CONFIG_MAP];
 
 const CLUSTER_SCOPED = [
-  ...[NAMESPACE, VOLUME, STORAGE_CLASS, clusterScoped('v1', 'Node', 'no')],
+  NAMESPACE,
+  VOLUME,
+  STORAGE_CLASS,
+  clusterScoped('v1', 'Node', 'no'),
   clusterScoped('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'crd', 'crds'),
   clusterScoped('certificates.k8s.io/v1', 'CertificateSigningRequest', 'csr'),
   ...Object.entries({
@@ -91,40 +95,38 @@ function checkKinds(entry: RuleEntry, reportProblem: ReportProblem): void {
   if (outside.length > 0)
     reportProblem(['kinds'], `only namespaced kinds can be swept: leave out ${outside.join(', ')}`);
   const others = (entry.kinds ?? []).filter(
-    (spelling) => !findSpelled(SELF_EVIDENT_KINDS, spelling) && !outside.includes(spelling),
+    (spelling) => !findSpelled(KINDS_WITHOUT_WHEN, spelling) && !outside.includes(spelling),
   );
   if (others.length === 0 || 'when' in entry) return;
   const fix = 'give the rule one in a rules file, or use only jobs, secrets, pvc and configmaps';
   const typo = others.find((spelling) => !findKnownKind(spelling));
-  const meant =
-    typo &&
-    nearestTo(
-      typo,
-      SELF_EVIDENT_KINDS.map(({ plural }) => plural),
-    );
+  const plurals = KINDS_WITHOUT_WHEN.map(({ plural }) => plural);
+  const meant = typo && nearestTo(typo, plurals);
   reportProblem(
     ['kinds'],
     `the kind ${others.join(' or ')} needs a \`when\` condition: ${meant ? `did you mean ${meant}? If not, ` : ''}${fix}`,
   );
 }
 
-/** A field that is always hidden looks absent, and the condition would answer wrongly without a word. */
-function checkHiddenFields(
-  { kinds = [], when, abandoned, show = [] }: RuleEntry,
-  reportProblem: ReportProblem,
-): void {
-  for (const [key, condition] of Object.entries({ when, abandoned })) {
-    if (condition?.source.includes('last-applied-configuration'))
+/** A field that is always hidden looks absent, and the condition would give a wrong answer without an error. */
+function checkHiddenAnnotation(entry: RuleEntry, reportProblem: ReportProblem): void {
+  for (const key of ['when', 'abandoned'] as const)
+    if (entry[key]?.source.includes('last-applied-configuration'))
       reportProblem(
         [key],
         'reads last-applied-configuration, which is always hidden since it may hold credentials: leave that out',
       );
-  }
+}
+
+/** The top-level fields of `object` that a condition reads, or tests for with `in`. */
+function fieldsReadBy({ source, reads }: Condition): (string | undefined)[] {
+  const tested = [...source.matchAll(/['"](\w+)['"] ?in object(?! ?[.[\w])/g)].map(([, field]) => field);
+  return [...(reads.object ?? []).map(([field]) => field), ...tested];
+}
+
+function checkSecretFields({ kinds = [], when, show = [] }: RuleEntry, reportProblem: ReportProblem): void {
   if (!kinds.some((spelling) => isSpelled(SECRET, spelling))) return;
-  const tested = [...(when?.source.matchAll(/['"](\w+)['"] ?in object(?! ?[.[\w])/g) ?? [])].map(
-    ([, field]) => field,
-  );
-  const read = [...(when?.reads.object ?? []).map(([field]) => field), ...tested];
+  const read = when ? fieldsReadBy(when) : [];
   const hidden = NEVER_READ_OF_SECRETS.find((field) => read.includes(field));
   if (hidden && !read.includes('kind'))
     reportProblem(
@@ -150,6 +152,14 @@ function checkPairs(entry: RuleEntry, reportProblem: ReportProblem): void {
 
 /** Checks the keys of a rule against each other. */
 export function checkRule(entry: RuleEntry, reportProblem: ReportProblem): void {
-  for (const check of [checkSelects, checkAll, checkAges, checkKinds, checkHiddenFields, checkPairs])
+  for (const check of [
+    checkSelects,
+    checkAll,
+    checkAges,
+    checkKinds,
+    checkHiddenAnnotation,
+    checkSecretFields,
+    checkPairs,
+  ])
     check(entry, reportProblem);
 }

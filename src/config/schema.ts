@@ -125,7 +125,7 @@ type Shape = Record<string, z.ZodType>;
 export type Parsed<S extends Shape> = { [Key in keyof S]?: z.output<S[Key]> };
 export type RuleEntry = Parsed<typeof RULE_KEYS>;
 
-/** The value, or undefined after a complaint. */
+/** Returns the value. If it is wrong, this reports the problem and returns undefined. */
 export function parseValue<T>(
   schema: z.ZodType<T>,
   input: unknown,

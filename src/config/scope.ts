@@ -11,7 +11,7 @@ export interface Scope {
   excluded: readonly string[];
   /** Narrows `all` by the labels of the namespaces. */
   selector?: readonly Requirement[];
-  /** Those that have these labels, once they are known. */
+  /** The namespaces that have these labels, once they are known. */
   selected?: ReadonlySet<string>;
 }
 
@@ -19,7 +19,7 @@ const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
 
 function fits(pattern: string, name: string): boolean {
   if (!pattern.includes('*')) return pattern === name;
-  // Not a regular expression, which could backtrack.
+  // A regular expression could backtrack here.
   const [first = '', ...rest] = pattern.split('*');
   const last = rest.pop() ?? '';
   let at = first.length;
@@ -48,26 +48,28 @@ function everyOneExcluded(namespaces: readonly string[]): string {
   return `every namespace to sweep is excluded (${namespaces.join(', ')}): name another, or drop the exclusion`;
 }
 
-/** The command line's choice replaces the file's, and exclusions add up. */
-export function chooseScope({ values, sourceOf }: Given, file: RulesFile, problems: string[]): Scope {
-  if (values.namespace && values.allNamespaces) {
-    problems.push(`${sourceOf('allNamespaces')}: contradicts ${sourceOf('namespace')}: keep one of the two`);
+/** -A does not replace a file's selector, because a selector narrows all namespaces. */
+function chooseSelector({ values, sourceOf }: Given, file: RulesFile, problems: string[]): Scope['selector'] {
+  if (values.namespace) {
+    for (const key of ['allNamespaces', 'namespaceSelector'] as const)
+      if (values[key])
+        problems.push(`${sourceOf(key)}: contradicts ${sourceOf('namespace')}: keep one of the two`);
+    return undefined;
   }
-  if (values.namespaceSelector && values.namespace)
-    problems.push(
-      `${sourceOf('namespaceSelector')}: contradicts ${sourceOf('namespace')}: keep one of the two`,
-    );
-  // -A must not widen a file's selector, since it is what the selector narrows.
-  const selector = values.namespace
-    ? undefined
-    : (values.namespaceSelector?.flat() ?? file.namespaceSelector);
+  const selector = values.namespaceSelector?.flat() ?? file.namespaceSelector;
   if (selector && 'from' in values)
     problems.push(
       `${sourceOf('from')}: cannot be used with a namespace selector, which needs a cluster: name the namespaces with -n`,
     );
-  const named =
-    (values.allNamespaces ?? false) || selector ? undefined : (values.namespace ?? file.namespaces);
-  const excluded = [...(file.excludeNamespaces ?? []), ...(values.excludeNamespace ?? [])];
+  return selector;
+}
+
+/** The command line's choice replaces the file's, and the exclusions of both apply. */
+export function chooseScope(given: Given, file: RulesFile, problems: string[]): Scope {
+  const { values } = given;
+  const selector = chooseSelector(given, file, problems);
+  const named = values.allNamespaces || selector ? undefined : (values.namespace ?? file.namespaces);
+  const excluded = [file.excludeNamespaces, values.excludeNamespace].flatMap((patterns) => patterns ?? []);
   if (named) {
     const namespaces = [...new Set(named)].filter((namespace) => !isExcluded(excluded, namespace));
     if (namespaces.length === 0) problems.push(everyOneExcluded(named));

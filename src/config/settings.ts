@@ -23,7 +23,7 @@ export type Settings = FlagValues &
   typeof DEFAULTS & {
     rules: readonly SpelledRule[];
     scope: Scope;
-    /** Where the rules file alone would sweep, if it says. */
+    /** Where the rules file alone would sweep, if it chooses namespaces. */
     configured?: Scope;
   };
 
@@ -81,7 +81,7 @@ export async function loadSettings(invocation: Invocation): Promise<Settings> {
   return { ...DEFAULTS, ...values, dryRun, rules, scope, configured };
 }
 
-/** Known without the rest, so that a refused configuration is reported in that format too. */
+/** Reads the format alone, so that a refused configuration is reported in that format too. */
 export function outputFormatOf({ flags: { output }, env }: Invocation): string {
   return (Array.isArray(output) ? output.at(-1) : env.SWEEPER_OUTPUT)?.trim() ?? 'table';
 }

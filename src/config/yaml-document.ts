@@ -1,13 +1,13 @@
 import * as yaml from 'yaml';
 import type { KeyPath } from './problems';
 
-export interface YamlProblem {
+interface YamlProblem {
   line: number;
   path: KeyPath;
   message: string;
 }
 
-export interface YamlDocument {
+interface YamlDocument {
   /** Undefined if the text cannot be read at all, which `problems` then explains. */
   value: unknown;
   problems: YamlProblem[];
@@ -15,8 +15,10 @@ export interface YamlDocument {
   lineOf(path: KeyPath): number;
 }
 
-/** `MAX_KEYS` bounds the library's search for duplicate keys, which takes quadratic time. */
-const [MAX_DEPTH, MAX_KEYS, MAX_VALUES] = [64, 100, 50_000];
+const MAX_DEPTH = 64;
+const MAX_VALUES = 50_000;
+/** The library's search for duplicate keys takes quadratic time. */
+const MAX_KEYS = 100;
 const STARTS_WITH_TAG = 'has a value that starts with !, which YAML takes for a tag: put the value in quotes';
 
 const keyOf = (key: unknown): unknown => (yaml.isScalar(key) ? key.value : key);
@@ -26,7 +28,7 @@ function refuse(offset: number | undefined, message: string): never {
   throw new yaml.YAMLParseError([offset ?? 0, 0], 'IMPOSSIBLE', `the file ${message}`);
 }
 
-/** Checks the limits while parsing, before the work that they bound. */
+/** Checks the limits while parsing, so that a file is refused before it takes long. */
 function* tokensOf(text: string, parser: yaml.Parser): Generator<yaml.CST.Token> {
   let lexemes = 0;
   for (const lexeme of new yaml.Lexer().lex(text)) {
@@ -43,7 +45,7 @@ function* tokensOf(text: string, parser: yaml.Parser): Generator<yaml.CST.Token>
   yield* parser.end();
 }
 
-/** Copying from a page leaves marks that the parser's own message does not name. */
+/** Text that is copied from a web page can hold characters that the parser's own message does not name. */
 function fixFor(text: string): string {
   if (text.includes('\u00a0')) return 'replace its non-breaking spaces';
   if (/^```/m.test(text)) return 'remove the ``` lines';
@@ -87,8 +89,9 @@ function writeOutAliases(document: yaml.Document): void {
 function placesIn(node: unknown, path: KeyPath, start = node): [KeyPath, number][] {
   const pairs = yaml.isMap<yaml.Scalar<string>>(node) ? node.items : [];
   const merged = pairs.flatMap(({ key, value }) => {
-    const maps = key.value !== '<<' ? [] : yaml.isSeq(value) ? value.items : [value];
-    // The library merges at a plain key only, and JSON has none. What is no map stays as an unknown key.
+    const values = yaml.isSeq(value) ? value.items : [value];
+    const maps = key.value === '<<' ? values : [];
+    // The library merges at a plain key only, and JSON has none. A value that is not a map stays, as an unknown key.
     key.type = maps.every(yaml.isMap) ? 'PLAIN' : 'QUOTE_DOUBLE';
     return maps;
   });
@@ -102,7 +105,7 @@ function placesIn(node: unknown, path: KeyPath, start = node): [KeyPath, number]
   ];
 }
 
-/** Reads one YAML or JSON document, quickly whatever it holds. */
+/** Reads one YAML or JSON document. Its limits keep that quick for any input. */
 export function parseYamlDocument(text: string): YamlDocument {
   const lines = new yaml.LineCounter();
   const lineAt = (offset = 0): number => lines.linePos(offset).line;

@@ -1,6 +1,4 @@
-import { formatDistanceStrict } from 'date-fns/formatDistanceStrict';
-
-/** With thousands separated. `toLocaleString` would load megabytes of locale data. */
+/** Separates thousands with commas. `toLocaleString` would load megabytes of locale data. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
@@ -17,19 +15,12 @@ export function someOf(names: readonly string[], shown = 3): string {
   return names.slice(0, shown).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 
-const spans = new Map<number, string>();
-
 /** A length of time in its largest whole unit: `2 hours`. */
 export function spanOf(seconds: number): string {
-  const day = 86_400;
-  // Beyond a day, date-fns corrects for the local time zone's daylight saving, and rounds to months.
-  if (seconds >= day) return countOf(Math.floor(seconds / day), 'day');
-  // date-fns is slow for 70,000 objects, and they share a few dozen answers.
-  const unit = seconds < 60 ? 1 : seconds < 3600 ? 60 : 3600;
-  const whole = Math.floor(seconds / unit) * unit;
-  const span = spans.get(whole) ?? formatDistanceStrict(0, whole * 1000, { roundingMethod: 'floor' });
-  spans.set(whole, span);
-  return span;
+  if (seconds >= 86_400) return countOf(Math.floor(seconds / 86_400), 'day');
+  if (seconds >= 3600) return countOf(Math.floor(seconds / 3600), 'hour');
+  if (seconds >= 60) return countOf(Math.floor(seconds / 60), 'minute');
+  return countOf(Math.floor(seconds), 'second');
 }
 
 /** `2 hours ago`, for two times in seconds. */
@@ -38,7 +29,7 @@ export function agoOf(time: number, now: number): string {
   return time > now ? `${spanOf(time - now)} in the future` : `${spanOf(now - time)} ago`;
 }
 
-/** Past this a date cannot be written. An object of unknown age is due at infinity. */
+/** The last second of the year 9999. A later time cannot be written in RFC 3339. */
 export const LAST_TIME = 253_402_300_799;
 
 /** RFC 3339 in whole seconds, as Kubernetes writes times. */

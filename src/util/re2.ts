@@ -27,7 +27,7 @@ const SIMPLE_PATTERN = /^(?:(?:[-a-z0-9.]|\\\.|\[[-a-z0-9]+\])(?:[+*?]|\{[1-9]\d
 const LONGEST_NAME = 253;
 const MOST_ATTEMPTS = 2 ** 12;
 
-/** re2js is slow, so JavaScript rules names out first, where the pattern leaves it few ways to backtrack. */
+/** re2js is slow, so a JavaScript pattern rejects names first, if that pattern cannot backtrack much. */
 function prefilterFor(source: string): RegExp | undefined {
   const attempts = (source.match(/[+*?|]/g) ?? []).reduce(
     (product, sign) => product * ('+*'.includes(sign) ? LONGEST_NAME : 2),

@@ -25,35 +25,43 @@ export const inputName = (path: string): string => (path === '-' ? 'stdin' : pat
 function open(path: string): Readable {
   if (path === '-') return process.stdin;
   if (!statSync(path).isFIFO()) return createReadStream(path);
-  // As a file, a silent `<(kubectl get …)` would block a thread, and Node waits for that thread before it exits.
+  // Reading an idle pipe as a file would block a thread, and Node waits for that thread before it exits.
   return new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+}
+
+async function readBytes(
+  path: string,
+  maxMiB: number,
+  { signal, checkpoint }: Partial<Interruptible>,
+): Promise<Buffer> {
+  const stream = open(path);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
+    size += (chunk as Buffer).length;
+    if (size > maxMiB * 2 ** 20) throw new Error(`it is larger than the limit of ${maxMiB} MiB: split it`);
+    chunks.push(chunk as Buffer);
+    await checkpoint?.(0);
+  }
+  await checkpoint?.(size);
+  return Buffer.concat(chunks.splice(0));
 }
 
 /** Reads a file, or stdin for `-`, in UTF-8 or the encoding that its byte order mark names. */
 export async function readText(
   path: string,
   maxMiB: number,
-  { signal, checkpoint }: Partial<Interruptible> = {},
+  options: Partial<Interruptible> = {},
 ): Promise<string> {
   try {
-    const stream = open(path);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
-      size += (chunk as Buffer).length;
-      if (size > maxMiB * 2 ** 20) throw new Error(`it is larger than the limit of ${maxMiB} MiB: split it`);
-      chunks.push(chunk as Buffer);
-      await checkpoint?.(0);
-    }
-    await checkpoint?.(size);
-    const bytes = Buffer.concat(chunks.splice(0));
+    const bytes = await readBytes(path, maxMiB, options);
     // A character of a string takes up to two bytes.
-    await checkpoint?.(size * 2);
+    await options.checkpoint?.(bytes.length * 2);
     const text = legacyHookDecode(bytes);
     if (text.includes('\0')) throw new Error('it is not text: save it as UTF-8');
     return text;
   } catch (error) {
-    signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     throw new InputError(
       `cannot read ${inputName(path)}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`,
     );
