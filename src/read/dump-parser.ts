@@ -9,13 +9,13 @@ import { withOwnerUids, withUid } from './dump-uids';
 export type TypedObject = ApiObject & { apiVersion: string; kind: string };
 
 export interface ReadOptions extends Interruptible {
-  /** Makes up the UIDs that a hand-written file leaves out. */
+  /** Generates the UIDs that a hand-written file leaves out. */
   uidsOptional?: boolean;
 }
 
 const MAX_DUMP_MIB = 64;
 const MAX_DEPTH = 1000;
-/** The YAML parser's time follows the number of values in a piece, more than its size. */
+/** The YAML parser's time depends more on the number of values in a piece than on its size. */
 const MAX_YAML_VALUES = 250_000;
 /** The most memory that a parser takes for one character, as in `[{},{},{}]`. */
 const BYTES_PER_CHARACTER = 32;
@@ -113,7 +113,8 @@ function* entriesIn(documents: unknown[]): Generator {
 /** The depth of each value in a value, without recursion. What an alias repeats counts each time. */
 function* depthsIn(root: unknown): Generator<number> {
   const open = [[root].values()];
-  for (let next; (next = open.at(-1)?.next());) {
+  for (let innermost = open.at(-1); innermost; innermost = open.at(-1)) {
+    const next = innermost.next();
     if (next.done) open.pop();
     else yield open.length;
     if (typeof next.value === 'object' && next.value) open.push(Object.values(next.value).values());
@@ -130,7 +131,8 @@ function isTyped(value: unknown): value is TypedObject {
 /** The objects in saved kubectl output, each of them once. No error quotes the text, beyond an object's name. */
 export async function parseDump(text: string, options: Omit<ReadOptions, 'signal'>): Promise<TypedObject[]> {
   const objects = new Map<string, TypedObject>();
-  let [entries, values] = [0, 0];
+  let entries = 0;
+  let values = 0;
   for (const entry of entriesIn(await parseDocuments(text, options))) {
     const object = options.uidsOptional ? withUid(entry) : entry;
     entries++;

@@ -1,3 +1,8 @@
+/**
+ * A parser cannot be paused, and takes from 3 to over 30 bytes of memory for each character. So a dump is parsed in
+ * pieces, between which the run checks its memory and handles signals.
+ */
+
 /** A cluster stores objects of up to 1.5 MiB. A larger piece could not be parsed within seconds. */
 export const MAX_PIECE_MIB = 4;
 const MAX_PIECE = MAX_PIECE_MIB * 2 ** 20;
@@ -12,7 +17,7 @@ export interface Piece {
   text: string;
   /** What to add to a line of `text` to get the line in the file. */
   linesBefore: number;
-  /** Whether it goes on with the list of the piece before. */
+  /** Whether it continues the list of the previous piece. */
   continues: boolean;
 }
 
@@ -24,55 +29,76 @@ interface Cut {
   start: number;
 }
 
-/** In JSON: the commas of the list at the top, or of the one under `items`. */
-function* bracketCuts(text: string, from: number): Generator<Cut> {
-  const isBare = text[from] === '[';
-  const [listDepth, opening, closing] = isBare ? [1, '[', ']'] : [2, '{"items":[', ']}'];
-  let [depth, inString, inList, lastCut] = [0, false, isBare, 0];
-  const marks = /[\\"{}[\],]/g;
-  // Much faster than `matchAll`, which makes an array for each mark.
-  for (marks.lastIndex = from; marks.test(text) && marks.lastIndex - lastCut <= MAX_PIECE;) {
-    const index = marks.lastIndex - 1;
-    const mark = text[index];
-    if (mark === '\\') marks.lastIndex++;
-    if (mark === '"') inString = !inString;
-    if (inString) continue;
-    if (mark === '}' || mark === ']') depth--;
-    if ((mark === '{' || mark === '[') && ++depth === 2 && !isBare)
-      inList = /[\s{,]"?items"?\s*:\s*\[$/.test(text.slice(Math.max(0, index - 32), index + 1));
-    if (mark !== ',' || depth !== listDepth || !inList) continue;
-    lastCut = index;
-    yield { end: index, closing, opening, start: index + 1 };
+/** The positions of JSON's brackets and commas, outside strings. */
+function* punctuationIn(text: string, from: number): Generator<number> {
+  const characters = /[\\"{}[\],]/g;
+  let inString = false;
+  // This is much faster than `matchAll`, which makes an array for each match.
+  for (characters.lastIndex = from; characters.test(text);) {
+    const index = characters.lastIndex - 1;
+    if (text[index] === '\\') characters.lastIndex++;
+    else if (text[index] === '"') inString = !inString;
+    else if (!inString) yield index;
   }
 }
 
-/** In YAML: the dashes of the list at the top, or of the one under `items`, except for the first. */
+const DEPTH_CHANGE: Partial<Record<string, number>> = { '{': 1, '[': 1, '}': -1, ']': -1 };
+const BARE_LIST = { depth: 1, opening: '[', closing: ']' };
+const ITEMS_LIST = { depth: 2, opening: '{"items":[', closing: ']}' };
+
+/** Cuts JSON at the commas of the list at the top, or of the list under `items`. */
+function* bracketCuts(text: string, from: number): Generator<Cut> {
+  const list = text[from] === '[' ? BARE_LIST : ITEMS_LIST;
+  let inList = list === BARE_LIST;
+  let depth = 0;
+  let lastCut = 0;
+  for (const index of punctuationIn(text, from)) {
+    if (index - lastCut >= MAX_PIECE) return;
+    const change = DEPTH_CHANGE[text.charAt(index)];
+    depth += change ?? 0;
+    if (depth !== list.depth) continue;
+    if (change === 1 && list === ITEMS_LIST)
+      inList = /[\s{,]"?items"?\s*:\s*\[$/.test(text.slice(Math.max(0, index - 32), index + 1));
+    if (change !== undefined || !inList) continue;
+    lastCut = index;
+    yield { end: index, closing: list.closing, opening: list.opening, start: index + 1 };
+  }
+}
+
+/** A line's indentation, and the dash, `items:`, `---` or other character that follows it. */
+const LINE_START = /(?<![^\r\n])( *)(-(?=\s)|(?:items:|---)(?=[ \t]*[#\r\n])|[^\s#])/g;
+
+/** Cuts YAML at the dashes of the list at the top, or of the list under `items`, except for the first dash. */
 function* cutsIn(text: string): Generator<Cut> {
-  const lineStarts = /(?<![^\r\n])( *)(-(?=\s)|(?:items:|---)(?=[ \t]*[#\r\n])|[^\s#])/g;
-  /** Undefined outside such a list. */
+  /** It is undefined outside such a list. */
   let opening: string | undefined = '';
   let listIndent: string | undefined;
   let lastCut = 0;
-  for (const { 1: indent = '', 2: mark, index } of text.matchAll(lineStarts)) {
+  let previous = '---';
+  for (const { 0: start, 1: indent, 2: token, index } of text.matchAll(LINE_START)) {
     if (index - lastCut > MAX_PIECE) return;
-    if (opening === '' && listIndent === undefined && (mark === '{' || mark === '[')) {
-      yield* bracketCuts(text, index + indent.length);
+    // A document that starts with a bracket is JSON, or YAML in JSON's style.
+    if (previous === '---' && /[{[]$/.test(start)) {
+      yield* bracketCuts(text, index + start.length - 1);
       return;
     }
-    if (opening !== undefined && mark === '-' && indent === (listIndent ?? indent)) {
+    previous = start;
+    if (opening !== undefined && token === '-' && indent === (listIndent ?? indent)) {
       if (listIndent !== undefined) yield { end: index, closing: '', opening, start: index };
-      [listIndent, lastCut] = [indent, index];
+      listIndent = indent;
+      lastCut = index;
     } else if (indent === '' || listIndent === undefined) {
-      opening = OPENINGS[`${indent}${mark}`];
+      opening = OPENINGS[start];
       listIndent = undefined;
     }
   }
 }
 
 function* documentsIn(text: string): Generator<string> {
-  let [start, previous] = [0, 0];
-  for (const { 0: mark, index } of text.matchAll(DOCUMENT_END)) {
-    const end = index + mark.length;
+  let start = 0;
+  let previous = 0;
+  for (const { 0: separator, index } of text.matchAll(DOCUMENT_END)) {
+    const end = index + separator.length;
     // A directive such as `%YAML 1.2` belongs to the document after it.
     if (!/(?<![^\r\n])%/.test(text.slice(previous, end))) {
       yield text.slice(start, end);
@@ -89,7 +115,8 @@ const lineBreaksIn = (text: string): number => text.match(/\r\n?|\n/g)?.length ?
 export function* piecesOf(text: string): Generator<Piece> {
   let lines = 0;
   for (const document of documentsIn(text)) {
-    let [start, opening] = [0, ''];
+    let start = 0;
+    let opening = '';
     const pieceTo = (end: number, closing: string): Piece => ({
       text: opening + document.slice(start, end) + closing,
       linesBefore: lines - lineBreaksIn(opening),

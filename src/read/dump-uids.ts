@@ -1,4 +1,5 @@
 import { type ApiObject, isRecord, type OwnerReference } from '../kube/objects';
+import { indexBy } from '../util/index-by';
 
 const keyOf = (...parts: unknown[]): string => parts.filter((part) => typeof part === 'string').join('/');
 const groupOf = (apiVersion: unknown): string | undefined => /^(.*)\//.exec(keyOf(apiVersion))?.[1];
@@ -13,11 +14,7 @@ export function withUid(entry: unknown): unknown {
 
 /** Resolves owner references without a UID by kind and name, in the same namespace or else in none. */
 export function withOwnerUids<T extends ApiObject>(objects: T[]): T[] {
-  const named = new Map<string, T[]>();
-  for (const object of objects) {
-    const key = keyOf(object.kind, object.metadata.namespace, object.metadata.name);
-    if (!named.get(key)?.push(object)) named.set(key, [object]);
-  }
+  const named = indexBy(objects, ({ kind, metadata }) => [keyOf(kind, metadata.namespace, metadata.name)]);
   return objects.map((object) => {
     const { namespace, ownerReferences } = object.metadata;
     if (!Array.isArray(ownerReferences)) return object;
