@@ -1,12 +1,12 @@
 import { parse } from 'yaml';
 import { RULE_DEFAULTS } from '../src/config/build-rules';
-import { LONGEST_DAYS, UNITS } from '../src/util/duration';
+import { LONGEST_DAYS, UNITS } from '../src/util/time';
 import { FLAG_GROUPS, flagName, type FlagKey, FLAGS, type Flag, variableName } from '../src/config/flags';
 import { OPERATIONS } from '../src/model/operations';
 import { kindsReadFor, READ_CAUSES } from '../src/model/resources';
 import { KNOWN_KINDS, PRESET_NAMES, presetText } from '../src/config/presets';
 import { isCustom, type Kind, namesOf, STORAGE_CLASS, VOLUME } from '../src/kube/kinds';
-import { durationOf } from '../src/util/phrases';
+import { durationOf } from '../src/util/text';
 
 /** What the chart's templates must know to check ages and grant permissions as the CLI does. */
 

@@ -1,4 +1,4 @@
-import { DURATION_PATTERN } from '../src/util/duration';
+import { DURATION_PATTERN } from '../src/util/time';
 import type { FILE_KEYS } from '../src/config/schema';
 import { rulesFileSchema } from './schemas';
 

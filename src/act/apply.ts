@@ -5,6 +5,7 @@ import { isStep, perList, type Plan, type Step } from '../model/decision';
 import { type Outcome, skipped } from '../model/operations';
 import type { ObjectFacts } from '../model/snapshot';
 import type { Live, RunReading } from '../read/source';
+import { getOrAdd } from '../util/index-by';
 import { checkFor } from './check';
 import type { EventWriter } from './events';
 import { goesApart, type Load, nextQueue } from './schedule';
@@ -111,9 +112,7 @@ class Queue implements Load {
     if (this.#failures <= FAILURES_NAMED || this.context.client.signals.stop.aborted) return outcome;
     const note = outcome.note?.replaceAll(`"${object.name}"`, '"…"') ?? '';
     const error = `more writes failed in the namespace ${object.namespace}: the log and -o json list them`;
-    const shared = this.#sharedFailures.get(note) ?? { result: 'failed', note, error };
-    this.#sharedFailures.set(note, shared);
-    return shared;
+    return getOrAdd(this.#sharedFailures, note, () => ({ result: 'failed', note, error }));
   }
 }
 

@@ -1,16 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import type { Client } from '../kube/client';
+import { describeFailure } from '../kube/errors';
+import { apiVersionOf } from '../kube/kinds';
+import { type ApiEvent, createEvent } from '../kube/requests';
 import type { Step } from '../model/decision';
 import { fieldsOf, fieldText } from '../model/fields';
-import type { Client } from '../kube/client';
-import { apiVersionOf } from '../kube/kinds';
-import { createEvent } from '../kube/requests';
-import { shorten } from '../util/shorten';
-import { countOf, spanOf, timestampOf } from '../util/phrases';
-import { printable } from '../util/printable';
-import type { Problems } from '../util/problems';
-import { describeFailure } from '../kube/errors';
 import { OPERATIONS } from '../model/operations';
+import { getOrAdd } from '../util/index-by';
+import type { Problems } from '../util/problems';
+import { countOf, printable, shorten, spanOf, timestampOf } from '../util/text';
 
 const LONGEST_MESSAGE = 1000;
 const LONGEST_ANNOTATION = 4096;
@@ -32,11 +31,7 @@ function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step):
   return `It will be deleted after ${timestampOf(due.at)}. To keep it, annotate it with sweeper/keep=true. ${why}`;
 }
 
-function eventFor(
-  step: Step,
-  now: number,
-  runId: string,
-): { metadata: { namespace: string; name: string; annotations: object } } & Record<string, unknown> {
+function eventFor(step: Step, now: number, runId: string): ApiEvent {
   const { object, rule, action, reasons, due } = step;
   const { kind, namespace, name, uid } = object;
   const annotations: [string, string][] = [
@@ -93,17 +88,16 @@ export class EventWriter {
     const { namespace } = step.object;
     const isPaused = (): boolean => this.clock() < (this.#backlogs.get(namespace)?.pausedUntil ?? -Infinity);
     if (!isPaused() && (await this.#write(step, now, true)) === undefined) return;
-    const backlog = this.#backlogs.get(namespace) ?? {
+    const backlog = getOrAdd(this.#backlogs, namespace, () => ({
       events: [],
       pausedUntil: -Infinity,
       pauseMs: FIRST_PAUSE_MS,
-    };
+    }));
     if (!isPaused()) {
       backlog.pausedUntil = this.clock() + backlog.pauseMs;
       backlog.pauseMs *= 2;
     }
     backlog.events.push({ step, now });
-    this.#backlogs.set(namespace, backlog);
   }
 
   /** Tries the rest again. Those that cannot be written come to one warning. */

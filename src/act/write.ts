@@ -7,8 +7,8 @@ import { list, namedQuery } from '../kube/list';
 import { annotateObject, deleteObject, type WriteHooks } from '../kube/requests';
 import type { Step } from '../model/decision';
 import { OPERATIONS, type Outcome, skipped, type Times } from '../model/operations';
-import { labelOf } from '../util/phrases';
 import { messageOf } from '../util/problems';
+import { labelOf } from '../util/text';
 import type { Checked } from './check';
 
 export interface WriteContext {

@@ -2,9 +2,8 @@ import type { Client } from '../kube/client';
 import { affectsAllRequests, ApiError, isAnswer, mayHaveSucceeded } from '../kube/errors';
 import { SECRET } from '../kube/kinds';
 import { isApiObject } from '../kube/objects';
-import { collectionPath } from '../kube/paths';
-import { type Address, expecting } from '../kube/requests';
-import { labelOf } from '../util/phrases';
+import { type Address, collectionPath, expecting } from '../kube/requests';
+import { labelOf } from '../util/text';
 
 function causeOf(error: ApiError, { kind, namespace }: Required<Address>, afterLostAnswer: boolean): string {
   if (isAnswer(error, 409, 'AlreadyExists')) {

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { Decrypter } from 'age-encryption';
-import { messageOf } from '../util/problems';
 import { tryParseJson } from '../kube/json';
+import { messageOf } from '../util/problems';
 import { InputError, inputName, readText } from '../util/read-text';
 import { BackupError, failedTo } from './error';
 

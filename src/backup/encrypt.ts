@@ -1,8 +1,8 @@
 import { createCipheriv, createPublicKey, diffieHellman, generateKeyPair, hkdfSync } from 'node:crypto';
 import { promisify } from 'node:util';
 import { Encrypter, type Recipient, Stanza } from 'age-encryption';
-import { BackupError } from './error';
 import { publicKeyBytes } from '../config/backup-key';
+import { BackupError } from './error';
 
 // In Node 20, exporting a key from generateKeyPairSync can deadlock with the garbage collector.
 const newKeyPair = promisify(generateKeyPair);

@@ -1,7 +1,7 @@
-import { reservedReasonOf } from '../model/reserved';
-import { CLAIM, guessKind, isSameKind, JOB, type Kind, POD, type ResourceId } from '../kube/kinds';
+import { CLAIM, guessKind, isSameKind, JOB, type Kind, POD } from '../kube/kinds';
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
-import { labelOf } from '../util/phrases';
+import { reservedReasonOf } from '../model/select';
+import { labelOf } from '../util/text';
 import type { Backup } from './catalog';
 import { BackupError } from './error';
 
@@ -23,7 +23,7 @@ function removeLabelsAndAnnotations(metadata: unknown, pattern: RegExp): void {
 }
 
 /** Removes what the cluster gave to the deleted object, and would refuse or misread in a new one. */
-const REMOVE_ASSIGNED: Record<ResourceId, ((spec: Fields, metadata: Fields) => void) | undefined> = {
+const REMOVE_ASSIGNED: Record<Kind['id'], ((spec: Fields, metadata: Fields) => void) | undefined> = {
   [JOB.id]: (spec, metadata) => {
     if (spec.manualSelector === true) return;
     delete spec.selector;

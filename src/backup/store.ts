@@ -3,9 +3,9 @@ import { stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Recipient } from 'age-encryption';
 import { stringify } from 'lossless-json';
-import { codeOf } from '../util/problems';
 import type { ApiObject } from '../kube/objects';
-import { timestampOf } from '../util/phrases';
+import { codeOf } from '../util/problems';
+import { timestampOf } from '../util/text';
 import { encrypt, recipientOf } from './encrypt';
 import { BackupError, failedTo } from './error';
 import { backupNameOf, fileNameOf, isLaterRevision, isTemporary, parseFileName } from './file-names';
@@ -36,19 +36,7 @@ export interface SavedBackup {
   discard(): Promise<void>;
 }
 
-/** Every method throws `BackupError`. */
-export interface BackupStore {
-  /** Takes the whole object, with `apiVersion` and `kind`. Resolves once the file and its name are on disk. */
-  save(manifest: object, deletion: Deletion): Promise<SavedBackup>;
-  /** Returns the number of backups that it removed. It also removes the temporary files of killed runs. */
-  removeExpired(now: number): Promise<number>;
-}
-
 const NOT_DISCARDABLE: SavedBackup = { discard: () => Promise.resolve() };
-const DRY_RUN_STORE: BackupStore = {
-  save: () => Promise.resolve(NOT_DISCARDABLE),
-  removeExpired: () => Promise.resolve(0),
-};
 
 /** A temporary file of this age is left over, even if the clocks of the disk and the server differ. */
 const TEMPORARY_FILE_SECONDS = 86_400;
@@ -77,8 +65,9 @@ function headerOf(manifest: object, deletion: Deletion, options: BackupOptions):
 /**
  * Each revision has its own file name, so a slow run cannot put an old revision in the place of a newer one. A save
  * that replaces any backup cannot be discarded, since the run that wrote the other one may have deleted the object.
+ * Every method throws `BackupError`.
  */
-class FolderStore implements BackupStore {
+export class BackupStore {
   /** The files from before this run and those it wrote, by the part of their name that stands for the UID. */
   readonly #filesByObject = new Map<string, string[]>();
 
@@ -97,6 +86,7 @@ class FolderStore implements BackupStore {
     return others.filter((other) => isLaterRevision(name.revision, parseFileName(other)?.revision ?? ''));
   }
 
+  /** Takes the whole object, with `apiVersion` and `kind`. Resolves once the file and its name are on disk. */
   async save(manifest: object, deletion: Deletion): Promise<SavedBackup> {
     const { folder } = this;
     const header = headerOf(manifest, deletion, this.options);
@@ -121,6 +111,7 @@ class FolderStore implements BackupStore {
     };
   }
 
+  /** Returns the number of backups that it removed. It also removes the temporary files of killed runs. */
   removeExpired(now: number): Promise<number> {
     return this.#removeExpired(now).catch(failedTo(`remove expired backups from ${this.folder.path}`));
   }
@@ -143,16 +134,16 @@ class FolderStore implements BackupStore {
   }
 }
 
-/** Checks the key and the folder. A real run creates the folder, and a dry run leaves nothing behind. */
-export async function openBackupStore(options: BackupOptions): Promise<BackupStore> {
+/** Checks the key and the folder. A real run creates the folder, and a dry run gets no store. */
+export async function openBackupStore(options: BackupOptions): Promise<BackupStore | undefined> {
   const folder = new BackupFolder(options.folder);
   const recipient = recipientOf(options.key);
   await recipient.wrapFileKey(new Uint8Array(16));
   try {
     if (!options.dryRun) await folder.create();
     await folder.checkWritable();
-    if (options.dryRun) return DRY_RUN_STORE;
-    const store = new FolderStore(folder, recipient, options);
+    if (options.dryRun) return undefined;
+    const store = new BackupStore(folder, recipient, options);
     for await (const fileName of folder.fileNames()) store.register(fileName);
     return store;
   } catch (error) {

@@ -1,5 +1,4 @@
-import { createContext, Script } from 'node:vm';
-import { codeOf } from '../util/problems';
+import { runWithin } from '../util/time-limit';
 
 /** The work that one evaluation may do. docs/conditions.md says what a step is. */
 export const MAX_STEPS = 5_000_000;
@@ -29,27 +28,11 @@ export function withBudget<T>(steps: number, evaluate: () => T): T {
 export const PER_CHARACTER = { read: 0.01, written: 0.1, parsed: 1 };
 
 const STEPS_PER_MS = 2500;
-const script = new Script('match()');
-let context: object | undefined;
 
-/**
- * Runs a pattern, whose steps cannot be counted, and spends its CPU time. Only a time limit of `vm` can stop it.
- * Setting that limit is slow, so it is only for a match that may take long.
- */
-export function spendCpuTime<T>(mayTakeLong: boolean, match: () => T): T {
-  // A process that gets little CPU reaches the time limit with steps left, and then tries again.
-  for (;;) {
-    const start = process.cpuUsage();
-    try {
-      if (!mayTakeLong) return match();
-      context ??= createContext({});
-      const timeout = Math.floor(remaining / STEPS_PER_MS) + 1;
-      return script.runInContext(Object.assign(context, { match }), { timeout }) as T;
-    } catch (error) {
-      if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    } finally {
-      const { user, system } = process.cpuUsage(start);
-      spend(((user + system) / 1000) * STEPS_PER_MS);
-    }
-  }
+/** Runs a pattern whose steps cannot be counted beforehand, and spends its CPU time. */
+export function spendCpuTime<T>(match: () => T): T {
+  const results: T[] = [];
+  while (results.length === 0)
+    spend(runWithin(Math.floor(remaining / STEPS_PER_MS) + 1, () => results.push(match())) * STEPS_PER_MS);
+  return results[0] as T;
 }

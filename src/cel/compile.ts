@@ -178,18 +178,7 @@ function compileNode(node: ASTNode, scope: Scope, variables: Variables): Code {
       return compileFunction(node, scope);
     case 'rcall':
       return compileMethod(node, scope, variables);
-    case '==':
-    case '!=':
-    case '<':
-    case '<=':
-    case '>':
-    case '>=':
-    case 'in':
-    case '+':
-    case '-':
-    case '*':
-    case '/':
-    case '%':
+    default:
       return compileCall(node, node.op, node.args, scope);
   }
 }

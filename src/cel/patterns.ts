@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
-import { printable, quoted } from '../util/printable';
 import { InvalidValue } from '../util/problems';
 import { compileRe2 } from '../util/re2';
+import { printable, quoted } from '../util/text';
 import { spend, spendCpuTime } from './budget';
 import { cached } from './cache';
 import { fail } from './values';
@@ -13,22 +13,27 @@ interface Pattern {
   readonly notice?: string;
 }
 
-/** A match that can take more comparisons than this gets a time limit. re2js takes far longer for each. */
-const MOST_COMPARISONS = { re2: 20_000, javaScript: 1_000_000 };
+/** RE2 takes at most this many comparisons for each step. A match that can take more steps gets a time limit. */
+const COMPARISONS_PER_STEP = 10;
+const MOST_COUNTED_STEPS = 2000;
 
 function re2Pattern(source: string): Pattern {
   let intact: RE2JS | undefined = compileRe2(source);
   const size = intact.programSize();
   spend(size);
-  const run = <T>(text: string, match: (compiled: RE2JS) => T): T =>
-    spendCpuTime(text.length * size > MOST_COMPARISONS.re2, () => {
+  const run = <T>(text: string, match: (compiled: RE2JS) => T): T => {
+    const steps = (text.length * size) / COMPARISONS_PER_STEP;
+    const attempt = (): T => {
       // A match that is stopped halfway may leave wrong data in the library's caches, so they are not used again.
       const compiled = intact ?? compileRe2(source);
       intact = undefined;
       const result = match(compiled);
       intact = compiled;
       return result;
-    });
+    };
+    spend(Math.min(steps, MOST_COUNTED_STEPS));
+    return steps > MOST_COUNTED_STEPS ? spendCpuTime(attempt) : attempt();
+  };
   return {
     matches: (text) => run(text, (compiled) => compiled.test(text)),
     find: (text) =>
@@ -43,14 +48,6 @@ function re2Pattern(source: string): Pattern {
 const JAVASCRIPT_ONLY = /(\(\?<?[=!]|\\[1-9]\d*|\\k<\w+>)|\\.|\[(?:\\.|[^\\\]])*\]/gs;
 /** What JavaScript would read as plain characters, in the first group. */
 const RE2_ONLY = /(\\[AzpPQa]|\\x\{|\[:\^?[a-z]+:\])|\\./gs;
-
-/** An upper bound for the work of a JavaScript pattern on a text. A repeated group has none. */
-function mostComparisons(source: string, { length }: string): number {
-  if (/\)[*+{]/.test(source)) return Infinity;
-  const repeats = source.match(/[*+{]|\\[1-9k]/g)?.length ?? 0;
-  const choices = source.match(/[?|]/g)?.length ?? 0;
-  return source.length * (length + 1) ** (repeats + 1) * 2 ** choices;
-}
 
 function javaScriptPattern(source: string, refusal: InvalidValue): Pattern {
   const shown = printable(quoted(source));
@@ -70,8 +67,7 @@ function javaScriptPattern(source: string, refusal: InvalidValue): Pattern {
     throw new InvalidValue(
       `${shown} has a lookaround or a backreference, which RE2 lacks, and ${re2Only}, which JavaScript lacks: remove one of them`,
     );
-  const exec = (text: string): RegExpExecArray | null =>
-    spendCpuTime(mostComparisons(source, text) > MOST_COMPARISONS.javaScript, () => compiled.exec(text));
+  const exec = (text: string): RegExpExecArray | null => spendCpuTime(() => compiled.exec(text));
   return {
     matches: (text) => exec(text) !== null,
     find: (text) => exec(text)?.[0] ?? '',

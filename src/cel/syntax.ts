@@ -1,6 +1,6 @@
 import { type ASTNode, Environment, ParseError } from '@marcbachmann/cel-js';
-import { printable } from '../util/printable';
 import { InvalidValue } from '../util/problems';
+import { printable } from '../util/text';
 
 export function refuse(problem: string, fix: string): never {
   throw new InvalidValue(printable(`does not compile (${problem.replace(/\s+/g, ' ')}): ${fix}`));

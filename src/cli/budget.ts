@@ -2,18 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
 import { Interrupted } from '../kube/errors';
-import { durationOf } from '../util/phrases';
+import type { Interruptible } from '../util/read-text';
+import { durationOf } from '../util/text';
 import type { Timeouts } from '../util/timeouts';
 import { EXIT } from './command';
 import { watchMemory } from './memory';
 
-/** What cuts a run short: its time budget, a signal, or too little memory. */
-export interface Budget extends Signals {
-  /** Stops the run if memory is short, or would be after `bytesToCome`. Cheap enough to call for every object. */
-  readonly checkMemory: (bytesToCome?: number) => void;
-  /** For long computations: lets signals and timers run, checks memory, and throws if the run was stopped. */
-  readonly checkpoint: (bytesToCome?: number) => Promise<void>;
-}
+export type Budget = Signals & Interruptible;
 
 export function startBudget(timeoutSeconds: number, timeouts: Timeouts): Budget {
   const stop = new AbortController();
@@ -38,11 +33,17 @@ export function startBudget(timeoutSeconds: number, timeouts: Timeouts): Budget 
     });
   }
 
+  const endsAt = performance.now() + timeoutSeconds * 1000;
   const checkMemory = watchMemory(stopRun);
+  const check = (bytesToCome?: number): void => {
+    // A timer cannot fire during a long computation.
+    if (!stop.signal.aborted && performance.now() > endsAt) stopRun(outOfTime);
+    checkMemory(bytesToCome);
+  };
   const checkpoint = async (bytesToCome?: number): Promise<void> => {
     await setImmediate();
-    checkMemory(bytesToCome);
+    check(bytesToCome);
     stop.signal.throwIfAborted();
   };
-  return { stop: stop.signal, abandon: abandon.signal, checkMemory, checkpoint };
+  return { stop: stop.signal, abandon: abandon.signal, check, checkpoint };
 }

@@ -4,9 +4,9 @@ import { ConfigError } from '../config/problems';
 import { UnservedKind } from '../config/resolve-kinds';
 import { ApiError, KubeconfigError } from '../kube/errors';
 import type { Terminal } from '../output/terminal';
-import { countOf } from '../util/phrases';
 import { messageOf, Problems } from '../util/problems';
 import { InputError } from '../util/read-text';
+import { countOf } from '../util/text';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, leftovers: 3 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -16,7 +16,7 @@ import { describeOwners, emptyReport, type Report } from '../output/report';
 import { describeScope } from '../output/wording';
 import { ownersOf } from '../read/facts';
 import type { Reading, Source } from '../read/source';
-import { labelOf, someOf } from '../util/phrases';
+import { labelOf, someOf } from '../util/text';
 import { type Execution, splitSubject } from './command';
 import { judge } from './run';
 import { openSource, type Session, startSession } from './session';
@@ -75,7 +75,7 @@ async function cascadeNoteFor(
 }
 
 /** Runs the same dry run as `run`, and leaves in the report only the decisions on the one name. */
-async function explain(execution: Execution, report: Report, takenAlong: Set<string>): Promise<JsonObject[]> {
+async function explain(execution: Execution, report: Report): Promise<JsonObject[]> {
   const { subject, rest } = splitSubject(execution.invocation);
   if (!subject) throw new ConfigError(['name the object as KIND/NAME, such as secret/job-1-token']);
   const settings = await loadSettings(rest);
@@ -90,16 +90,15 @@ async function explain(execution: Execution, report: Report, takenAlong: Set<str
   conclude(report, ({ object }) => object.kind.id === kind.id && object.name === subject.name);
   judge(report, settings, execution);
 
-  const noteFor = async (object: Parameters<typeof cascadeNoteFor>[0]): Promise<string | undefined> => {
-    const note = await cascadeNoteFor(object, reading, report);
-    if (note) takenAlong.add(object.uid);
-    return note;
-  };
   report.entries = await Promise.all(
     report.entries.map(async (entry) =>
       entry.action === 'delete'
         ? entry
-        : { ...entry, isDeletedWithOwner: undefined, note: await noteFor(entry.object) },
+        : {
+            ...entry,
+            isDeletedWithOwner: undefined,
+            note: await cascadeNoteFor(entry.object, reading, report),
+          },
     ),
   );
   const isAnswered = report.entries.length > 0 || report.read === undefined;
@@ -107,7 +106,8 @@ async function explain(execution: Execution, report: Report, takenAlong: Set<str
   return Promise.all(
     others.map(async (object) => {
       const described = unselected(kind, object, report.rules, source.scope);
-      return { ...described, note: await noteFor({ ...described, owners: ownersOf(object.metadata) }) };
+      const owners = ownersOf(object.metadata);
+      return { ...described, note: await cascadeNoteFor({ ...described, owners }, reading, report) };
     }),
   );
 }
@@ -115,10 +115,9 @@ async function explain(execution: Execution, report: Report, takenAlong: Set<str
 /** `sweeper explain KIND/NAME`. */
 export async function explainCommand(execution: Execution): Promise<Iterable<string>> {
   const report = emptyReport(execution.problems, true);
-  const takenAlong = new Set<string>();
-  const others = (await execution.attempt(() => explain(execution, report, takenAlong))) ?? [];
+  const others = (await execution.attempt(() => explain(execution, report))) ?? [];
   const format = outputFormatOf(execution.invocation);
   if (format === 'json') return jsonReportLines(report, execution.exitCode, others);
   if (format === 'markdown' && others.length === 0) return markdownLines(report, true);
-  return explanationLines(report, others, takenAlong, execution.terminal.layout);
+  return explanationLines(report, others, execution.terminal.layout);
 }

@@ -3,10 +3,9 @@ import { PRESET_NAMES, presetHeading, presetText } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { parseValue, RULE_KEYS } from '../config/schema';
 import { loadSettings } from '../config/settings';
-import { indexBy } from '../util/index-by';
 import { labelled, type Layout } from '../output/layout';
-import { countOf } from '../util/phrases';
-import { printable } from '../util/printable';
+import { indexBy } from '../util/index-by';
+import { countOf, printable } from '../util/text';
 import type { Execution } from './command';
 import { startSession } from './session';
 

@@ -1,10 +1,9 @@
 import { Command, CommanderError, Option } from 'commander';
+import { RESTORE_FLAG_GROUPS, SCAN_FLAG_GROUPS } from '../config/command-flags';
 import { type Flag, FLAG_GROUPS, flagName } from '../config/flags';
 import type { Invocation } from '../config/invocation';
-import { RESTORE_FLAG_GROUPS } from '../config/restore-flags';
-import { SCAN_FLAG_GROUPS } from '../config/scan-flags';
 import { Terminal } from '../output/terminal';
-import { printable } from '../util/printable';
+import { printable } from '../util/text';
 import { TIMEOUTS, type Timeouts } from '../util/timeouts';
 import { Execution, EXIT, type ExitCode, type Handler } from './command';
 import { explainCommand } from './explain';

@@ -1,15 +1,15 @@
-import { EVENT_PERMISSION, type Permission, readPermissions, writePermissions } from '../model/permissions';
-import { rolesYaml } from '../output/roles';
-import { isComplete, searchedKinds } from '../read/search-plan';
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
 import { loadSettings } from '../config/settings';
-import type { Rule } from '../model/rule';
 import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
-import { messageOf } from '../util/problems';
+import { EVENT_PERMISSION, type Permission, readPermissions, writePermissions } from '../model/permissions';
+import type { Rule } from '../model/rule';
+import { rolesYaml } from '../output/roles';
 import type { Cluster } from '../read/cluster';
+import { isComplete, searchedKinds } from '../read/search-plan';
 import type { Source } from '../read/source';
+import { messageOf } from '../util/problems';
 import type { Execution } from './command';
 import { openCluster, openSource, type Session, startSession } from './session';
 

@@ -3,13 +3,14 @@ import { createObject } from '../backup/create';
 import { decryptBackup, readIdentities } from '../backup/decrypt';
 import { BackupError } from '../backup/error';
 import { checkedObject, manifestOf } from '../backup/manifest';
-import { backupJsonLines, backupTableLines, describeBackup, manifestLines } from '../output/backups';
-import { type Invocation, readFlags, type ValuesOf } from '../config/invocation';
+import { RESTORE_FLAGS } from '../config/command-flags';
+import type { ValuesOf } from '../config/flags';
+import { type Invocation, readFlags } from '../config/invocation';
 import { KNOWN_KINDS } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { resolveKind } from '../config/resolve-kinds';
-import { RESTORE_FLAGS } from '../config/restore-flags';
 import { outputFormatOf } from '../config/settings';
+import { findTarget } from '../kube/auth/target';
 import { Client } from '../kube/client';
 import { Discovery } from '../kube/discovery';
 import {
@@ -21,11 +22,10 @@ import {
   type Kind,
   SECRET,
 } from '../kube/kinds';
-import { findTarget } from '../kube/auth/target';
+import { backupJsonLines, backupTableLines, describeBackup, manifestLines } from '../output/backups';
 import { wrap } from '../output/layout';
-import { labelOf, someOf } from '../util/phrases';
-import { printable } from '../util/printable';
 import type { Problems } from '../util/problems';
+import { labelOf, printable, someOf } from '../util/text';
 import { startBudget } from './budget';
 import { type Execution, splitSubject } from './command';
 import { VERSION } from './session';

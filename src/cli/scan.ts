@@ -1,7 +1,7 @@
-import { FLAGS, flagName, variableName } from '../config/flags';
+import { SCAN_FLAG_GROUPS, SCAN_FLAGS } from '../config/command-flags';
+import { flagName, FLAGS, variableName } from '../config/flags';
 import { type Invocation, readFlags } from '../config/invocation';
 import { ConfigError } from '../config/problems';
-import { SCAN_FLAG_GROUPS, SCAN_FLAGS } from '../config/scan-flags';
 import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
 import { markdownProblems } from '../output/markdown';
 import { jsonScanLines } from '../scan/json';

@@ -3,8 +3,10 @@ import type { Settings } from '../config/settings';
 import { findTarget } from '../kube/auth/target';
 import { Client } from '../kube/client';
 import { Cluster } from '../read/cluster';
-import { openDump } from '../read/dump';
+import { Dump } from '../read/dump';
+import { readDump } from '../read/dump-parser';
 import type { Source } from '../read/source';
+import { inputName } from '../util/read-text';
 import { type Budget, startBudget } from './budget';
 import type { Execution } from './command';
 
@@ -39,7 +41,7 @@ export function openCluster({ settings, invocation, terminal, problems, budget }
     onWarning: problems.notice.bind(problems),
   });
   const onObject = (): void => {
-    budget.checkMemory();
+    budget.check();
     terminal.advance('Reading');
   };
   return new Cluster(client, {
@@ -58,5 +60,14 @@ export async function openSource(session: Session): Promise<Source> {
   const { settings, problems, budget } = session;
   const { from, scope, now } = settings;
   if (from === undefined) return openCluster(session);
-  return openDump(from, { scope, problems, now, signal: budget.stop, checkpoint: budget.checkpoint });
+  const objects = await readDump(from, budget, now !== undefined);
+  // Without --now, the ages in a file come from the local clock.
+  const time = now ?? Math.floor(Date.now() / 1000);
+  return new Dump(objects, {
+    file: inputName(from),
+    scope,
+    problems,
+    now: time,
+    checkpoint: budget.checkpoint,
+  });
 }

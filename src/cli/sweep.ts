@@ -78,7 +78,7 @@ async function act(
     onOutcome(step, outcome, collected) {
       report.outcomes.set(step, outcome);
       for (const object of collected) report.collected.add(object);
-      budget.checkMemory();
+      budget.check();
       terminal.advance('Sweeping');
       if (outcome.result !== 'skipped') terminal.log(describeOutcome(entryOf(step, report)));
     },

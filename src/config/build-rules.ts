@@ -1,6 +1,6 @@
+import type { SpelledRule } from '../model/rule';
 import { presetText } from './presets';
 import { ConfigError, type ReportProblem } from './problems';
-import type { SpelledRule } from '../model/rule';
 import { checkRule } from './rule-checks';
 import { parseKeys, RULE_KEYS, type RuleEntry } from './schema';
 import { parseYamlDocument } from './yaml-document';

@@ -4,9 +4,9 @@ import { type Reads, readsOf } from '../cel/reads';
 import { parse } from '../cel/syntax';
 import { DYN, parseType, typeText } from '../cel/types';
 import { EvaluationFailure, Timestamp, type Value } from '../cel/values';
-import { formatCount } from '../util/phrases';
-import { InvalidValue } from '../util/problems';
 import type { Condition } from '../model/rule';
+import { InvalidValue } from '../util/problems';
+import { formatCount } from '../util/text';
 
 /** In the order in which a program is given their values. */
 const VARIABLES = {

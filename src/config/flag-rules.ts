@@ -1,9 +1,9 @@
+import type { SpelledRule } from '../model/rule';
 import { buildRules, GRACE_NEEDS_DELETE } from './build-rules';
 import type { FlagKey, FlagValues } from './flags';
 import type { Given } from './invocation';
 import { DEFAULT_PRESET } from './presets';
 import type { ReportProblem } from './problems';
-import type { SpelledRule } from '../model/rule';
 import type { RuleEntry } from './schema';
 
 const ADJUSTMENTS = [

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { parseBackupKey } from './backup-key';
-import { parseTime } from '../util/time';
 import { InvalidValue } from '../util/problems';
+import { parseTime } from '../util/time';
+import { parseBackupKey } from './backup-key';
 import { RULE_KEYS } from './schema';
 import {
   duration,
@@ -148,24 +148,28 @@ export const FLAG_GROUPS = {
 } as const satisfies Record<string, Record<string, Flag>>;
 // Stryker restore StringLiteral
 
-export const FLAGS = {
-  ...FLAG_GROUPS['What to sweep:'],
-  ...FLAG_GROUPS['When it counts as dead:'],
-  ...FLAG_GROUPS['Where:'],
-  ...FLAG_GROUPS['How:'],
-  ...FLAG_GROUPS['Output:'],
-  ...FLAG_GROUPS['Monitoring:'],
+type AllOf<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+/** One table of the flags under all headings. */
+export function flagsIn<Groups extends Record<string, Record<string, Flag>>>(
+  groups: Groups,
+): AllOf<Groups[keyof Groups]> {
+  return Object.fromEntries(Object.values(groups).flatMap(Object.entries)) as AllOf<Groups[keyof Groups]>;
+}
+
+/** The values of a table of flags. A flag whose value is wrong is present and undefined, so that no default takes its place. */
+export type ValuesOf<Table extends Record<string, Flag>> = {
+  -readonly [Key in keyof Table]?: Table[Key] extends { repeat: 'list' | 'each' }
+    ? z.output<Table[Key]['schema']>[]
+    : z.output<Table[Key]['schema']>;
 };
 
+export const FLAGS = flagsIn(FLAG_GROUPS);
 export type FlagKey = keyof typeof FLAGS;
 export const FLAG_KEYS = Object.keys(FLAGS) as FlagKey[];
-
-type ValueOf<F extends Flag> = F extends { repeat: 'list' | 'each' }
-  ? z.output<F['schema']>[]
-  : z.output<F['schema']>;
-
-/** A flag whose value is wrong is present and undefined, so that no default takes its place. */
-export type FlagValues = { -readonly [Key in FlagKey]?: ValueOf<(typeof FLAGS)[Key]> };
+export type FlagValues = ValuesOf<typeof FLAGS>;
 
 /** `--min-age`. */
 export function flagName(key: string): string {

@@ -1,10 +1,9 @@
 import type * as z from 'zod';
-import { quoted } from '../util/printable';
 import { nearestTo } from '../util/suggest';
+import { quoted } from '../util/text';
 import type { Timeouts } from '../util/timeouts';
-import { type Flag, flagName, FLAGS, type FlagValues, variableName } from './flags';
-import { RESTORE_FLAGS } from './restore-flags';
-import { SCAN_FLAGS } from './scan-flags';
+import { RESTORE_FLAGS, SCAN_FLAGS } from './command-flags';
+import { type Flag, flagName, FLAGS, type FlagValues, type ValuesOf, variableName } from './flags';
 import { parseValue } from './schema';
 
 /** The command line and the environment, before any check. */
@@ -23,13 +22,6 @@ export interface Given {
   /** The flag or the variable that a value came from. */
   sourceOf: (key: string) => string;
 }
-
-/** The values of a command's table of flags. One that is wrong is present and undefined. */
-export type ValuesOf<Table extends Record<string, Flag>> = {
-  -readonly [Key in keyof Table]?: Table[Key] extends { repeat: 'list' | 'each' }
-    ? z.output<Table[Key]['schema']>[]
-    : z.output<Table[Key]['schema']>;
-};
 
 /** Kubernetes sets these in every pod of a namespace that has a Service named `sweeper` or `sweeper-…`. */
 const INJECTED_FOR_SERVICE = /_(SERVICE_HOST|PORT(_.*)?)$/;

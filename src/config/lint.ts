@@ -1,6 +1,6 @@
 import { CLAIM, CONFIG_MAP, isSpelled, JOB, type Kind, POD, SECRET } from '../kube/kinds';
-import { findKnownKind } from './presets';
 import type { SpelledRule } from '../model/rule';
+import { findKnownKind } from './presets';
 
 const idOf = (spelling: string): string => findKnownKind(spelling)?.id ?? spelling.toLowerCase();
 const hasKind = ({ kinds }: SpelledRule, ...wanted: Kind[]): boolean =>

@@ -1,8 +1,8 @@
-import { distinctKinds, type Kind } from '../kube/kinds';
-import type { Problems } from '../util/problems';
 import { describeFailure } from '../kube/errors';
-import { ConfigError } from './problems';
+import { distinctKinds, type Kind } from '../kube/kinds';
 import type { Rule, SpelledRule } from '../model/rule';
+import type { Problems } from '../util/problems';
+import { ConfigError } from './problems';
 
 /** The kinds that a spelling may mean, one for each API group. */
 export type KindFinder = (spelling: string) => Promise<Kind[]>;

@@ -1,11 +1,10 @@
-import type { ReviewedPlan } from '../model/decision';
 import { tryParseJson } from '../kube/json';
 import { ListSplitter } from '../kube/list-splitter';
 import { isRecord } from '../kube/objects';
-import { someOf } from '../util/phrases';
-import { quoted } from '../util/printable';
-import type { Settings } from './settings';
+import type { ReviewedPlan } from '../model/decision';
 import { InputError, inputName, type Interruptible, readText } from '../util/read-text';
+import { quoted, someOf } from '../util/text';
+import type { Settings } from './settings';
 
 const MAX_PLAN_MIB = 64;
 const MAX_NESTING = 20;
@@ -23,20 +22,17 @@ function entryOf(value: unknown): Entry {
 }
 
 /** Reads the JSON report of a dry run, one object at a time, and keeps only the steps that it planned. */
-export async function readReviewedPlan(
-  path: string,
-  { stop, checkpoint }: { stop: AbortSignal; checkpoint: Interruptible['checkpoint'] },
-): Promise<ReviewedPlan> {
+export async function readReviewedPlan(path: string, budget: Interruptible): Promise<ReviewedPlan> {
   const refuse = (cause: string): InputError =>
     new InputError(`--only: ${inputName(path)} ${cause}: save a plan with sweeper run --dry-run -o json`);
-  const text = await readText(path, MAX_PLAN_MIB, { signal: stop, checkpoint });
+  const text = await readText(path, MAX_PLAN_MIB, budget);
   const entries: Entry[] = [];
   const splitter = new ListSplitter((json, nesting) =>
     entries.push(entryOf(nesting <= MAX_NESTING && tryParseJson(json))),
   );
   for (let start = 0; start < text.length; start += CHUNK) {
     splitter.write(Buffer.from(text.slice(start, start + CHUNK)));
-    await checkpoint(0);
+    await budget.checkpoint();
   }
   const report = tryParseJson(splitter.end() ?? '');
   if (!isRecord(report) || !Array.isArray(report.objects)) throw refuse('is not a whole JSON report');

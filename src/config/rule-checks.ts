@@ -1,5 +1,3 @@
-import type { Condition } from '../model/rule';
-import { resourceOf } from '../model/resources';
 import {
   CLAIM,
   clusterScoped,
@@ -12,8 +10,10 @@ import {
   STORAGE_CLASS,
   VOLUME,
 } from '../kube/kinds';
-import { durationOf } from '../util/phrases';
+import { resourceOf } from '../model/resources';
+import type { Condition } from '../model/rule';
 import { nearestTo } from '../util/suggest';
+import { durationOf } from '../util/text';
 import { findKnownKind } from './presets';
 import type { ReportProblem } from './problems';
 import type { RuleEntry } from './schema';

@@ -1,6 +1,6 @@
-import { buildRules, GRACE_NEEDS_DELETE } from './build-rules';
-import { below, type ReportProblem, type KeyPath } from './problems';
 import type { Requirement, SpelledRule } from '../model/rule';
+import { buildRules, GRACE_NEEDS_DELETE } from './build-rules';
+import { below, type KeyPath, type ReportProblem } from './problems';
 import { FILE_KEYS, parseKeys, RULE_KEYS } from './schema';
 import { parseYamlDocument } from './yaml-document';
 

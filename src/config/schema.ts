@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { InvalidValue, messageOf } from '../util/problems';
 import { isRecord } from '../kube/objects';
-import { quoted } from '../util/printable';
+import { ACTIONS, REFERENCE_LEVELS } from '../model/rule';
+import { InvalidValue, messageOf } from '../util/problems';
+import { compileWholeMatch } from '../util/re2';
 import { suggestionFor } from '../util/suggest';
+import { quoted } from '../util/text';
 import { compileCondition } from './condition';
 import { PRESET_NAMES } from './presets';
 import { below, type KeyPath, type ReportProblem } from './problems';
-import { compileWholeMatch } from '../util/re2';
-import { ACTIONS, REFERENCE_LEVELS } from '../model/rule';
 import { parseShownField } from './shown-field';
 import {
   duration,

@@ -1,6 +1,6 @@
+import type { Requirement } from '../model/rule';
 import type { Given } from './invocation';
 import { ConfigError } from './problems';
-import type { Requirement } from '../model/rule';
 import type { RulesFile } from './rules-file';
 
 /** Where to sweep. */

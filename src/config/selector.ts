@@ -1,6 +1,6 @@
-import { quoted } from '../util/printable';
-import { InvalidValue } from '../util/problems';
 import type { Requirement } from '../model/rule';
+import { InvalidValue } from '../util/problems';
+import { quoted } from '../util/text';
 
 const WORD = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
 const KEY = new RegExp(`^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${WORD}$`);

@@ -1,9 +1,9 @@
+import type { SpelledRule } from '../model/rule';
 import { InputError, inputName, readText } from '../util/read-text';
 import { refuseRuleFlags, rulesFromFlags } from './flag-rules';
 import type { FlagKey, FlagValues } from './flags';
 import { type Given, type Invocation, readInvocation } from './invocation';
 import { ConfigError } from './problems';
-import type { SpelledRule } from '../model/rule';
 import { MAX_RULES_FILE_MIB, parseRulesFile, type RulesFile } from './rules-file';
 import { chooseScope, type Scope } from './scope';
 

@@ -1,6 +1,6 @@
-import { quoted } from '../util/printable';
-import { InvalidValue } from '../util/problems';
 import type { ShownField } from '../model/rule';
+import { InvalidValue } from '../util/problems';
+import { quoted } from '../util/text';
 
 const STEP = /(?:^|\.)([\w-]+)|\[(\d+)\]|\['([^']+)'\]|\["([^"]+)"\]/gy;
 /** A container's environment, and the fields in which known runners keep a credential. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { quoted } from '../util/printable';
-import { DURATION_PATTERN, durationAdvice, parseDuration } from '../util/duration';
 import { InvalidValue } from '../util/problems';
+import { quoted } from '../util/text';
+import { DURATION_PATTERN, durationAdvice, parseDuration } from '../util/time';
 import { parseSelector } from './selector';
 
 /** The kinds of value that flags, variables and the rules file share. */

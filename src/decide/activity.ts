@@ -1,6 +1,6 @@
-import { countOf, labelOf, someOf } from '../util/phrases';
-import type { Relations } from './relations';
 import { type Activity, isActivePod, type ObjectFacts } from '../model/snapshot';
+import { countOf, labelOf, someOf } from '../util/text';
+import type { Relations } from './relations';
 
 /** Says which pods do not count, because their Job is deleted as never started, or they are abandoned. */
 export type IsIgnoredPod = (pod: ObjectFacts) => boolean;

@@ -1,9 +1,9 @@
-import type { Condition, Rule } from '../model/rule';
 import type { Decision } from '../model/decision';
-import { suspensionOf } from './delete-reason';
 import { bodyFor } from '../model/fields';
-import type { Relations } from './relations';
+import type { Condition, Rule } from '../model/rule';
 import { isActivePod, type ObjectFacts } from '../model/snapshot';
+import { suspensionOf } from './delete-reason';
+import type { Relations } from './relations';
 
 /** The rule that decides for an object. */
 export interface Choice {

@@ -1,10 +1,10 @@
+import type { Reason } from '../model/decision';
+import { isData } from '../model/resources';
 import type { Rule } from '../model/rule';
-import { agoOf, durationOf } from '../util/phrases';
+import type { JobFacts, ObjectFacts } from '../model/snapshot';
+import { agoOf, durationOf } from '../util/text';
 import { activePodsOf, isWaitingPod, lastActivityOf, NO_POD } from './activity';
 import type { Relations } from './relations';
-import { isData } from '../model/resources';
-import type { ObjectFacts, JobFacts } from '../model/snapshot';
-import type { Reason } from '../model/decision';
 
 /** Why an unfinished Job waits on purpose. */
 export function suspensionOf(object: ObjectFacts, relations: Relations): string | undefined {

@@ -1,5 +1,6 @@
 import { LONG_LIST, NO_OBJECTS, type ReasonCode } from '../model/decision';
 import type { ObjectFacts } from '../model/snapshot';
+import { getOrAdd } from '../util/index-by';
 
 type Objects = readonly ObjectFacts[];
 
@@ -20,9 +21,7 @@ export class Deletions {
 
   includes(objects: Objects, object: ObjectFacts): boolean {
     if (objects.length < LONG_LIST) return objects.includes(object);
-    const set = this.#sets.get(objects) ?? new Set(objects);
-    this.#sets.set(objects, set);
-    return set.has(object);
+    return getOrAdd(this.#sets, objects, () => new Set(objects)).has(object);
   }
 }
 

@@ -1,6 +1,6 @@
 import { type Decision, isStep, type Reasons } from '../model/decision';
 import { type ObjectFacts, type Owner, PAUSE, type Planning } from '../model/snapshot';
-import { addTo } from '../util/index-by';
+import { addTo, getOrAdd } from '../util/index-by';
 import { Deletions } from './deletions';
 import { evaluate } from './evaluate';
 import type { Relations } from './relations';
@@ -12,8 +12,7 @@ function sharing(): (decision: Decision) => Decision {
   return (decision) => {
     const { after } = decision;
     const key = decision.reasons.map(({ code, message }) => code + message).join();
-    const reasons = known.get(key) ?? decision.reasons;
-    known.set(key, reasons);
+    const reasons = getOrAdd(known, key, () => decision.reasons);
     if (after !== last && (after.length !== last.length || after.some((each, index) => each !== last[index])))
       last = after;
     return Object.assign(decision, { reasons, after: last });

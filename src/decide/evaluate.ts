@@ -3,7 +3,7 @@ import { fieldsOf, fieldText } from '../model/fields';
 import { resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
 import { isActivePod, type ObjectFacts, type Owner } from '../model/snapshot';
-import { shorten } from '../util/shorten';
+import { shorten } from '../util/text';
 import { isWaitingPod, lastActivityOf } from './activity';
 import { type Choice, chooseRule } from './choose-rule';
 import { deleteReasonOf } from './delete-reason';

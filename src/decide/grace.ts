@@ -1,10 +1,10 @@
-import { durationOf, labelOf, timestampOf } from '../util/phrases';
-import { addTo } from '../util/index-by';
-import { withCascades } from './cascade';
-import { claimsOf } from './claims';
 import { type Decision, NO_OBJECTS } from '../model/decision';
-import type { Relations } from './relations';
 import type { ObjectFacts } from '../model/snapshot';
+import { addTo } from '../util/index-by';
+import { durationOf, labelOf, timestampOf } from '../util/text';
+import { withCascades } from './cascade';
+import { claimsOf } from './groups';
+import type { Relations } from './relations';
 
 /** A mark that is this much overdue is from a CronJob that was off. It no longer counts as the first look. */
 const MAX_OVERDUE = 35 * 86_400;

@@ -1,10 +1,10 @@
-import type { Rule } from '../model/rule';
-import { labelOf } from '../util/phrases';
-import { activePodsOf, isWaitingPod, lastActivityOf, NO_POD } from './activity';
 import { LONG_LIST, type ReasonCode } from '../model/decision';
+import type { Rule } from '../model/rule';
+import type { ObjectFacts } from '../model/snapshot';
+import { labelOf } from '../util/text';
+import { activePodsOf, isWaitingPod, lastActivityOf, NO_POD } from './activity';
 import { deleteReasonOf } from './delete-reason';
 import type { GuardInput } from './guard-input';
-import type { ObjectFacts } from '../model/snapshot';
 
 type LiveJob = readonly [job: ObjectFacts, state: string];
 

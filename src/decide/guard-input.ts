@@ -1,10 +1,10 @@
 import type { Kind } from '../kube/kinds';
-import type { OtherDeletes } from './deletions';
-import type { Rule } from '../model/rule';
-import type { IsIgnoredPod } from './activity';
 import type { Reason } from '../model/decision';
-import type { Relations } from './relations';
+import type { Rule } from '../model/rule';
 import type { Activity, ObjectFacts, Problem } from '../model/snapshot';
+import type { IsIgnoredPod } from './activity';
+import type { OtherDeletes } from './deletions';
+import type { Relations } from './relations';
 
 /** Why a guard keeps an object. */
 export interface Objection {

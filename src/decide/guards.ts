@@ -1,14 +1,14 @@
-import { isAllowedOwner, readsOwners } from '../model/rule';
 import { CLAIM } from '../kube/kinds';
-import { agoOf, countOf, durationOf, labelOf, someOf } from '../util/phrases';
-import { activePodsOf } from './activity';
 import { type GuardCode, LONG_LIST } from '../model/decision';
+import { isData } from '../model/resources';
+import { isAllowedOwner, readsOwners } from '../model/rule';
+import { agoOf, countOf, durationOf, labelOf, someOf } from '../util/text';
+import { activePodsOf } from './activity';
 import { suspensionOf } from './delete-reason';
 import { groupActive } from './group-active';
 import type { Guard, GuardInput, Objection } from './guard-input';
 import { ownsKept } from './owns-kept';
 import { protectionOf, ttlOf } from './protection';
-import { isData } from '../model/resources';
 import { inUse, namedBy } from './users';
 
 /** How long the object must have been idle, and what asks for that. */

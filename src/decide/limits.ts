@@ -1,6 +1,6 @@
 import { type Decision, isStep, keptFor, perList, type Reasons, type ReviewedPlan } from '../model/decision';
 import type { ObjectFacts } from '../model/snapshot';
-import { formatCount } from '../util/phrases';
+import { formatCount } from '../util/text';
 import { withCascades } from './cascade';
 import type { Relations } from './relations';
 

@@ -1,12 +1,13 @@
-import { JOB, POD } from '../kube/kinds';
-import { labelOf } from '../util/phrases';
+import { JOB, type Kind, POD } from '../kube/kinds';
+import { LONG_LIST } from '../model/decision';
+import { resourceOf } from '../model/resources';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
+import { labelOf } from '../util/text';
 import { lastActivityOf } from './activity';
 import { Cascade } from './cascade';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf, ttlOf } from './protection';
 import { hasOneOwner, type Relations } from './relations';
-import { resourceOf } from '../model/resources';
-import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import { mentionOf, optionalKindOf, stillNeeds } from './users';
 
 type Ownership = readonly [owner: ObjectFacts, dependent: ObjectFacts];
@@ -89,6 +90,23 @@ function* ownershipsBelow(
     for (const dependent of relations.dependentsOf(owner)) yield [owner, dependent];
 }
 
+/** The kind of the dependent, or of an owner on each way up from it to the object, if a run need not read that kind. */
+function optionalKindBetween(
+  object: ObjectFacts,
+  dependent: ObjectFacts,
+  relations: Relations,
+): Kind | undefined {
+  const reached = new Set([dependent]);
+  let optional: Kind | undefined;
+  for (const link of reached) {
+    if (link === object) return undefined;
+    const kind = optionalKindOf(link, relations);
+    optional ??= kind;
+    if (!kind && reached.size < LONG_LIST) for (const owner of relations.ownersOf(link)) reached.add(owner);
+  }
+  return optional;
+}
+
 /** The first thing that must stay and that the garbage collector would delete with the object. */
 export function ownsKept(input: GuardInput): Objection | undefined {
   const { object, relations } = input;
@@ -111,7 +129,11 @@ export function ownsKept(input: GuardInput): Objection | undefined {
       whyNeeded(dependent, input, isDeletedToo);
     if (!why) continue;
     const message = `deleting it would take along ${labelOf(dependent)}, which ${why.message}`;
-    const objection = { ...why, message, optional: why.optional ?? optionalKindOf(dependent, relations) };
+    const objection = {
+      ...why,
+      message,
+      optional: why.optional ?? optionalKindBetween(object, dependent, relations),
+    };
     if (!why.inDoubt) return objection;
     doubt ??= objection;
   }

@@ -3,11 +3,10 @@ import { type Decision, isStep, type Plan, type ReasonCode, type ReviewedPlan } 
 import { resourceOf } from '../model/resources';
 import type { Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/snapshot';
-import { matchEach, SlowMatch } from '../util/match-each';
-import { labelOf } from '../util/phrases';
 import { otherOwnersToLookUp, withCascades } from './cascade';
 import { evaluateAll } from './evaluate-all';
 import { mayUnmark, withGrace } from './grace';
+import { SlowPattern } from './groups';
 import { type Cap, type Draft, withinCap, withinReviewed } from './limits';
 import { inOrder } from './order';
 import { findRecent } from './recent';
@@ -48,25 +47,10 @@ function mayCascadeUnseen({ decisions, relations }: Draft): boolean {
   );
 }
 
-function* findGroups(relations: Relations): Planning<void> {
-  const patterns = new Set<RegExp>();
-  for (const object of relations.objects)
-    for (const { group } of relations.rulesOf(object)) if (group) patterns.add(group);
-  // Each name that a guard may try a pattern on is tried here first, under a time limit.
-  const mayBeAsked = (object: ObjectFacts): boolean =>
-    object.job !== undefined || isActivePod(object) || relations.rulesOf(object).length > 0;
-  for (const pattern of patterns) {
-    for (const batch of matchEach(pattern, relations.objects.filter(mayBeAsked))) {
-      for (const { item, match } of batch) relations.groups.add(item, pattern, match);
-      yield PAUSE;
-    }
-  }
-}
-
 /** Checks the objects with the guards. It asks for the owners that could change a decision, and for no others. */
 function* withGuards(snapshot: Snapshot, selection: Selection, { again }: PlanOptions): Planning<Draft> {
   const relations = new Relations(snapshot, selection, again?.deleted);
-  yield* findGroups(relations);
+  yield* relations.groups.find(relations.selection);
   yield* findRecent(relations);
   const judged = relations.objects.filter(
     (object) => relations.rulesOf(object).length > 0 && (again?.isJudged(object) ?? true),
@@ -122,13 +106,9 @@ function* orLeftAlone(snapshot: Snapshot, selection: Selection, options: PlanOpt
   try {
     return yield* planNamespace(snapshot, selection, options);
   } catch (error) {
-    if (!(error instanceof SlowMatch)) throw error;
-    const cause = `the rules' \`group\` takes too long on ${labelOf(error.item as ObjectFacts)}`;
-    return {
-      relations: new Relations({ ...snapshot, objects: [] }, selection),
-      decisions: [],
-      error: `${cause}, so the namespace ${snapshot.namespace} is left alone: avoid a repeat inside a repeat, or delete the object`,
-    };
+    if (!(error instanceof SlowPattern)) throw error;
+    const relations = new Relations({ ...snapshot, objects: [] }, selection);
+    return { relations, decisions: [], error: error.message };
   }
 }
 

@@ -1,8 +1,8 @@
 import { isAllowedOwner, type Rule } from '../model/rule';
-import { labelOf, timestampOf } from '../util/phrases';
+import type { Marks, ObjectFacts } from '../model/snapshot';
+import { labelOf, timestampOf } from '../util/text';
 import type { Objection } from './guard-input';
 import type { Relations } from './relations';
-import type { Marks, ObjectFacts } from '../model/snapshot';
 
 interface Marked {
   marks: Marks;
@@ -50,8 +50,12 @@ export function protectionOf(
   const managed = rules.some(({ allowManaged }) => allowManaged) ? undefined : object.marks?.managed;
   const message = object.marks?.protection ?? snapshot.marks?.protection ?? managed;
   if (message !== undefined) return { message };
+  return keepUntilOf(marked, snapshot.now);
+}
+
+function keepUntilOf(marked: readonly Marked[], now: number): Objection | undefined {
   const until = Math.max(...marked.map(({ marks }) => marks.keepUntil ?? -Infinity));
-  const latest = until >= snapshot.now ? marked.find(({ marks }) => marks.keepUntil === until) : undefined;
+  const latest = until >= now ? marked.find(({ marks }) => marks.keepUntil === until) : undefined;
   return (
     latest && { message: `${latest.subject} is marked sweeper/keep-until, to ${timestampOf(until)}`, until }
   );

@@ -1,12 +1,12 @@
-import { readsOwners, type Rule } from '../model/rule';
-import { JOB, includesKind, POD } from '../kube/kinds';
+import { includesKind, JOB, POD } from '../kube/kinds';
 import { valueAt } from '../kube/objects';
-import { activePodsOf, NO_POD } from './activity';
-import { chooseRule } from './choose-rule';
 import { bodyFor } from '../model/fields';
-import type { Relations } from './relations';
+import { readsOwners, type Rule } from '../model/rule';
 import { type ObjectFacts, PAUSE, type Planning } from '../model/snapshot';
 import { addTo } from '../util/index-by';
+import { activePodsOf, NO_POD } from './activity';
+import { chooseRule } from './choose-rule';
+import type { Relations } from './relations';
 
 function seriesName(object: ObjectFacts, rule: Rule): string {
   const { uid, name, owners } = object;

@@ -11,7 +11,7 @@ import { type Outcome, skipped } from '../model/operations';
 import { isData } from '../model/resources';
 import type { Selection } from '../model/select';
 import type { ObjectFacts, Planning, Snapshot } from '../model/snapshot';
-import { labelOf } from '../util/phrases';
+import { labelOf } from '../util/text';
 import { type Cascade, plannedCascade } from './cascade';
 import { plan } from './plan';
 

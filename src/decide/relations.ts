@@ -1,10 +1,8 @@
 import { CLAIM, isSameKind } from '../kube/kinds';
 import { NO_OBJECTS as NONE, type ReasonCode } from '../model/decision';
+import { isData, resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
 import type { Selection } from '../model/select';
-import { Groups } from './groups';
-import { isData, resourceOf } from '../model/resources';
-import { indexBy } from '../util/index-by';
 import {
   ANY_ORDINAL,
   type ObjectFacts,
@@ -14,6 +12,8 @@ import {
   referenceTo,
   type Snapshot,
 } from '../model/snapshot';
+import { getOrAdd, indexBy } from '../util/index-by';
+import { Groups } from './groups';
 
 /** Jobs come first and what serves them last, so that few objects are evaluated twice. */
 function rankOf(object: ObjectFacts): number {
@@ -131,7 +131,6 @@ export class Relations {
 
   /** What `derive` gives for these relations, worked out once. */
   derived<T>(derive: (relations: Relations) => T): T {
-    if (!this.#derived.has(derive)) this.#derived.set(derive, derive(this));
-    return this.#derived.get(derive) as T;
+    return getOrAdd(this.#derived, derive, () => derive(this)) as T;
   }
 }

@@ -4,11 +4,11 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { urlToHttpOptions } from 'node:url';
 import { TIMEOUTS, type Timeouts } from '../util/timeouts';
 import type { Credentials } from './auth/credentials';
+import { Login } from './auth/login';
+import type { Target } from './auth/target';
 import { ApiError, connectionFailure, hasStatus, Interrupted, refusal } from './errors';
 import { type BodyReader, exchange, wholeBody } from './exchange';
-import { Login } from './auth/login';
 import { Slots } from './slots';
-import type { Target } from './auth/target';
 import { ServerWarnings } from './warnings';
 
 export interface Signals {

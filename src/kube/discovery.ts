@@ -1,5 +1,7 @@
+import type { V1APIGroup, V1APIResource } from '@kubernetes/client-node';
+import { getOrAdd } from '../util/index-by';
 import type { Client } from './client';
-import { ApiError, affectsAllRequests } from './errors';
+import { affectsAllRequests, ApiError } from './errors';
 import {
   BUILT_IN_KINDS,
   distinctKinds,
@@ -14,34 +16,18 @@ import {
   splitSpelling,
   withId,
 } from './kinds';
-import { apiPath } from './paths';
-import { expecting } from './requests';
+import { apiPath, expecting } from './requests';
 
 type Api = Pick<Kind, 'group' | 'version'>;
 
-interface ApiGroup {
-  name: string;
-  versions: { version: string }[];
-  preferredVersion?: { version: string };
-}
-
-interface ApiResource {
-  name: string;
-  kind: string;
-  namespaced: boolean;
-  singularName?: string;
-  shortNames?: string[];
-  verbs?: string[] | null;
-}
-
 const CORE: Api = { group: '', version: 'v1' };
 
-function versionsOf({ name, versions, preferredVersion }: ApiGroup): Api[] {
+function versionsOf({ name, versions, preferredVersion }: V1APIGroup): Api[] {
   const preferredFirst = new Set([preferredVersion ?? [], versions].flat().map(({ version }) => version));
   return [...preferredFirst].map((version) => ({ group: name, version }));
 }
 
-function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [] }: ApiResource): Kind {
+function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [] }: V1APIResource): Kind {
   const aliases = singularName ? [singularName, ...shortNames] : shortNames;
   const served = withId({ ...api, name: kind, plural: name, namespaced, aliases });
   return findBuiltIn(served) ?? served;
@@ -113,7 +99,7 @@ export class Discovery {
       path: '/apis',
       read: expecting('a list of API groups', ({ kind, groups }) =>
         kind === 'APIGroupList' && Array.isArray(groups)
-          ? (groups as ApiGroup[]).flatMap(versionsOf)
+          ? (groups as V1APIGroup[]).flatMap(versionsOf)
           : undefined,
       ),
     });
@@ -122,9 +108,7 @@ export class Discovery {
 
   #kindsOf(api: Api, bestEffort = false): Promise<Kind[]> {
     const path = apiPath(api);
-    const kinds = this.#kindsByPath.get(path) ?? this.#fetchKinds(api, path, bestEffort);
-    this.#kindsByPath.set(path, kinds);
-    return kinds;
+    return getOrAdd(this.#kindsByPath, path, () => this.#fetchKinds(api, path, bestEffort));
   }
 
   async #fetchKinds(api: Api, path: string, bestEffort: boolean): Promise<Kind[]> {
@@ -134,14 +118,14 @@ export class Discovery {
         path,
         bestEffort,
         read: expecting('a list of API resources', (answer) =>
-          answer.kind === 'APIResourceList' ? ((answer.resources ?? []) as ApiResource[]) : undefined,
+          answer.kind === 'APIResourceList' ? ((answer.resources ?? []) as V1APIResource[]) : undefined,
         ),
       });
       return resources
         .filter(({ name }) => !name.includes('/'))
         .map((resource) => {
           const kind = toKind(api, resource);
-          if (!resource.verbs?.includes('list')) this.#unlistable.add(kind);
+          if (!(resource.verbs as string[] | null | undefined)?.includes('list')) this.#unlistable.add(kind);
           return kind;
         });
     } catch (error) {

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
+import { codeOf, messageOf } from '../util/problems';
+import { shorten } from '../util/text';
 import { tryParseJson } from './json';
 import { isRecord } from './objects';
-import { codeOf, messageOf } from '../util/problems';
-import { shorten } from '../util/shorten';
 
 /** The kubeconfig does not lead to a cluster. */
 export class KubeconfigError extends Error {}

@@ -1,9 +1,7 @@
-/** The name that RBAC and kubectl use: `secrets`, `jobs.batch`. It has no version, so equal kinds have equal ids. */
-export type ResourceId = string;
-
 /** A kind of object, and where the API serves it. */
 export interface Kind {
-  readonly id: ResourceId;
+  /** The name that RBAC and kubectl use: `secrets`, `jobs.batch`. It has no version, so equal kinds have equal ids. */
+  readonly id: string;
   readonly group: string;
   readonly version: string;
   readonly name: string;

@@ -1,13 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Client } from './client';
-import { ApiError, incompleteAnswer, hasStatus, unexpectedAnswer } from './errors';
+import { ApiError, hasStatus, incompleteAnswer, unexpectedAnswer } from './errors';
 import { type BodyReader, checkHeldBytes } from './exchange';
 import { tryParseJson } from './json';
-import { type Kind } from './kinds';
+import type { Kind } from './kinds';
 import { type FormOptions, listFormOf, NO_OBJECT } from './list-forms';
 import { ListSplitter } from './list-splitter';
 import { type ApiObject, isApiObject, isRecord } from './objects';
-import { collectionPath } from './paths';
+import { collectionPath } from './requests';
 
 export interface ListQuery<T> extends FormOptions {
   /** Without it, every namespace is listed. */
@@ -15,7 +15,6 @@ export interface ListQuery<T> extends FormOptions {
   /** Names a malformed object in `malformed`. Without it, such an object fails the list. */
   tolerateMalformed?: boolean;
   fieldSelector?: string;
-  labelSelector?: string;
   /** Turns each object, as it arrives, into what is kept of it. */
   reduce(object: ApiObject): T;
 }
@@ -92,7 +91,6 @@ async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed
   const whole: Listed<T> = { items: [], malformed: [], serverTime: Infinity };
   const search = new URLSearchParams({ limit: String(PAGE_SIZE) });
   if (query.fieldSelector) search.set('fieldSelector', query.fieldSelector);
-  if (query.labelSelector) search.set('labelSelector', query.labelSelector);
   for (;;) {
     const page = await client.send({
       method: 'GET',

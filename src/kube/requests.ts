@@ -1,10 +1,26 @@
+import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Client, Request } from './client';
 import { isAnswer, unexpectedAnswer } from './errors';
 import { wholeBody } from './exchange';
 import { tryParseJson } from './json';
-import { EVENT, type Kind, SECRET } from './kinds';
-import { type ApiObject, isApiObject, isRecord } from './objects';
-import { collectionPath, objectPath } from './paths';
+import { apiVersionOf, EVENT, type Kind, SECRET } from './kinds';
+import { type ApiObject, isApiObject, isRecord, type Wire } from './objects';
+
+/** Where a group's version is served. */
+export function apiPath(api: Pick<Kind, 'group' | 'version'>): string {
+  return `/${api.group ? 'apis' : 'api'}/${apiVersionOf(api).split('/').map(encodeURIComponent).join('/')}`;
+}
+
+/** The objects of a kind in one namespace, or with none in all. */
+export function collectionPath(kind: Kind, namespace?: string): string {
+  const place =
+    kind.namespaced && namespace !== undefined ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${apiPath(kind)}${place}/${encodeURIComponent(kind.plural)}`;
+}
+
+function objectPath(kind: Kind, namespace: string | undefined, name: string): string {
+  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
+}
 
 export interface Address {
   kind: Kind;
@@ -118,11 +134,9 @@ export async function annotateObject(
   });
 }
 
-export async function createEvent(
-  client: Client,
-  event: { metadata: { namespace: string; name: string } },
-  bestEffort: boolean,
-): Promise<void> {
+export type ApiEvent = Wire<CoreV1Event> & { metadata: { namespace: string; name: string } };
+
+export async function createEvent(client: Client, event: ApiEvent, bestEffort: boolean): Promise<void> {
   const { namespace, name } = event.metadata;
   try {
     const path = collectionPath(EVENT, namespace);

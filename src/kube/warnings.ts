@@ -1,4 +1,4 @@
-import { shorten } from '../util/shorten';
+import { shorten } from '../util/text';
 
 /** Kubernetes uses the code 299. Node joins repeated headers with commas. */
 const WARNING = /(?:^|,)\s*299 \S+ "((?:[^"\\]|\\.)*)"/g;

@@ -1,5 +1,5 @@
-import type { Rule } from './rule';
 import { valueAt } from '../kube/objects';
+import type { Rule } from './rule';
 import type { ObjectFacts } from './snapshot';
 
 type Plain = string | number | boolean | null;

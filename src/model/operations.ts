@@ -1,4 +1,4 @@
-import { timestampOf } from '../util/phrases';
+import { timestampOf } from '../util/text';
 import type { Decision, Step } from './decision';
 
 /** Holds `<attempt> <RFC 3339 time>`. */

@@ -1,7 +1,7 @@
-import { OPERATIONS } from './operations';
-import type { Rule } from './rule';
-import { kindsReadFor, READ_CAUSES, type ReadCause, resourceOf } from './resources';
 import { DEPLOYMENT, distinctKinds, EVENT, includesKind, type Kind } from '../kube/kinds';
+import { OPERATIONS } from './operations';
+import { kindsReadFor, READ_CAUSES, type ReadCause, resourceOf } from './resources';
+import type { Rule } from './rule';
 
 export interface Permission {
   verb: 'get' | 'list' | 'create' | 'patch' | 'delete';

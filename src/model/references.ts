@@ -1,5 +1,6 @@
+import type * as api from '@kubernetes/client-node';
 import { CLAIM, CONFIG_MAP, type Kind, SECRET, SERVICE, SERVICE_ACCOUNT } from '../kube/kinds';
-import type { ApiObject, ClaimSpec, Container, PodSpec, TypedReference, VolumeSource } from '../kube/objects';
+import type { ApiObject, ClaimSpec, PodSpec, Wire } from '../kube/objects';
 import { ANY_ORDINAL } from './snapshot';
 
 export type Note = (kind: Kind, name: string | undefined) => void;
@@ -7,7 +8,18 @@ export type Note = (kind: Kind, name: string | undefined) => void;
 /** Notes what an object of one kind references outside its pod template. */
 export type ReferenceReader = (object: ApiObject, note: Note) => void;
 
-function noteTyped(reference: TypedReference | undefined, note: Note): void {
+/** The fields by which one kind of volume, such as `secret` or `csi`, names objects. */
+type VolumeSource = Wire<
+  api.V1SecretVolumeSource &
+    api.V1CephFSVolumeSource &
+    api.V1CSIVolumeSource &
+    api.V1ConfigMapVolumeSource &
+    api.V1PersistentVolumeClaimVolumeSource &
+    api.V1EphemeralVolumeSource &
+    api.V1ProjectedVolumeSource
+>;
+
+function noteTyped(reference: ClaimSpec['dataSource'] | undefined, note: Note): void {
   const kind = [SECRET, CONFIG_MAP, CLAIM].find(({ name }) => name === reference?.kind);
   if (kind && !reference?.apiGroup) note(kind, reference?.name);
 }
@@ -18,7 +30,7 @@ function noteClaimSpec(spec: ClaimSpec | null | undefined, note: Note): void {
   noteTyped(spec?.dataSourceRef, note);
 }
 
-function noteContainer({ env, envFrom }: Container, note: Note): void {
+function noteContainer({ env, envFrom }: Wire<api.V1Container>, note: Note): void {
   for (const { valueFrom } of env ?? []) {
     note(SECRET, valueFrom?.secretKeyRef?.name);
     note(CONFIG_MAP, valueFrom?.configMapKeyRef?.name);
@@ -50,7 +62,7 @@ export function notePodSpec(spec: PodSpec | null | undefined, note: Note): void 
   }
   for (const { name } of spec.imagePullSecrets ?? []) note(SECRET, name);
   for (const [type, source] of (spec.volumes ?? []).flatMap((volume) => Object.entries(volume))) {
-    if (typeof source === 'object' && source) noteVolume(type, source, note);
+    if (typeof source === 'object' && source) noteVolume(type, source as VolumeSource, note);
   }
   note(SERVICE_ACCOUNT, spec.serviceAccountName);
   note(SERVICE, spec.subdomain);

@@ -1,8 +1,7 @@
 import { stringify } from 'yaml';
-import { countOf } from '../util/phrases';
-import { printable } from '../util/printable';
-import type { Problems } from '../util/problems';
 import type { Backup } from '../backup/catalog';
+import type { Problems } from '../util/problems';
+import { countOf, printable } from '../util/text';
 import { jsonLines, jsonProblems } from './json';
 import { tableLine, widthsOf } from './layout';
 

@@ -1,17 +1,15 @@
-import type { Rule } from '../model/rule';
 import { isInScope, type Scope } from '../config/scope';
-import { fieldsOf, fieldText } from '../model/fields';
-import { reservedReasonOf } from '../model/reserved';
-import { mismatchOf } from '../model/select';
 import { apiVersionOf, type Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
-import { labelOf, someOf, spanOf } from '../util/phrases';
-import { printable } from '../util/printable';
+import { fieldsOf, fieldText } from '../model/fields';
+import type { Rule } from '../model/rule';
+import { mismatchOf, reservedReasonOf } from '../model/select';
+import { labelOf, printable, someOf, spanOf } from '../util/text';
 import { toJsonObject } from './json';
 import type { JsonObject } from './json-schema';
 import { labelled, type Layout } from './layout';
 import type { Entry, Report } from './report';
-import { describeCascade, describeOrigin, describeRule, resultText, idleOf } from './wording';
+import { describeCascade, describeOrigin, describeRule, idleOf, resultText } from './wording';
 
 const COLUMN = 21;
 
@@ -46,62 +44,47 @@ export function unselected(kind: Kind, object: ApiObject, rules: readonly Rule[]
   };
 }
 
-function factsOf(entry: Entry): [string, string][] {
+type Fact = [label: string, text: string | false | undefined];
+
+const reasonFact = ({ code, message }: JsonObject['reasons'][number]): Fact => [code, message];
+
+function factsOf(entry: Entry): Fact[] {
   const { object, rule, reasons, after, due } = entry;
   const { dueAt } = toJsonObject(entry);
-  const facts: [string, string | false | undefined][] = [
+  return [
     ['rule', describeRule(rule)],
     ['when', rule.when?.source],
     ['abandoned if', rule.abandoned?.source],
     ['series by', rule.keepLastBy?.map(({ text }) => text).join(', ')],
     ['rule says', rule.reason],
     ['idle', idleOf(entry)],
-    ...reasons.map(({ code, message }): [string, string] => [code, message]),
+    ...reasons.map(reasonFact),
     [
       reasons.at(-1)?.code === 'too-young' && reasons[0].code !== 'protected' ? 'old enough' : 'due',
       due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`,
     ],
-    ['note', entry.note],
     ['cascade', describeCascade(entry, Infinity)],
     ['after', after.length > 0 && someOf(after.map(labelOf), 10)],
-    ...fieldsOf(object, rule).map(([path, value]): [string, string] => [
-      'field',
-      `${path}: ${fieldText(value)}`,
-    ]),
+    ...fieldsOf(object, rule).map(([path, value]): Fact => ['field', `${path}: ${fieldText(value)}`]),
   ];
-  return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
 }
 
-/** The decision on each object of one name, for people. `takenAlong` has the UIDs of those that are deleted with an owner. */
+/** The decision on each object of one name, for people. In a dry run, only what is deleted with its owner has a note. */
 export function* explanationLines(
   { entries, origin }: Report,
   others: readonly JsonObject[],
-  takenAlong: ReadonlySet<string>,
   layout: Layout,
 ): Generator<string> {
   const described = [
-    ...entries.map((entry) => ({
-      ...toJsonObject(entry),
-      fate: resultText(entry),
-      facts: factsOf(entry),
-    })),
-    ...others.map((object) => ({
-      ...object,
-      fate: 'not selected',
-      facts: [
-        ...object.reasons.map(({ code, message }) => [code, message]),
-        ...(object.note ? [['note', object.note]] : []),
-      ],
-    })),
+    ...entries.map((entry) => ({ ...toJsonObject(entry), fate: resultText(entry), facts: factsOf(entry) })),
+    ...others.map((object) => ({ ...object, fate: 'not selected', facts: object.reasons.map(reasonFact) })),
   ];
-  for (const [index, { kind, name, namespace, uid, fate, facts }] of described.entries()) {
+  for (const [index, { kind, name, namespace, note, fate, facts }] of described.entries()) {
     if (index > 0) yield '';
     yield layout.paint.bold(
-      printable(
-        `${kind}/${name} in ${namespace}: ${takenAlong.has(uid) ? 'would be deleted with its owner' : fate}`,
-      ),
+      printable(`${kind}/${name} in ${namespace}: ${note ? 'would delete with its owner' : fate}`),
     );
-    for (const [label = '', text = ''] of [...(origin ? [describeOrigin(origin)] : []), ...facts])
-      yield* labelled(`  ${label}`, text, COLUMN, layout);
+    const all: Fact[] = [['note', note], ...(origin ? [describeOrigin(origin)] : []), ...facts];
+    for (const [label, text] of all) if (text) yield* labelled(`  ${label}`, text, COLUMN, layout);
   }
 }

@@ -3,7 +3,7 @@ import type { Plan } from '../model/decision';
 import { kindsToRead } from '../model/permissions';
 import { isSearched } from '../read/mentions';
 import { indexBy } from '../util/index-by';
-import { countOf, formatCount, labelOf, someOf } from '../util/phrases';
+import { countOf, formatCount, labelOf, someOf } from '../util/text';
 import { countWhere, entriesOf, type Entry, isTaken, type Report } from './report';
 
 const COMPLETE =

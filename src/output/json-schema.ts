@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { OPERATIONS, RESULTS } from '../model/operations';
 import { KEEP_CODES, SWEEP_CODES } from '../model/decision';
+import { OPERATIONS, RESULTS } from '../model/operations';
 
 /** The shape of `-o json`. A run uses only its types, and the published JSON Schema is generated from it. */
 

@@ -1,9 +1,8 @@
+import { apiVersionOf } from '../kube/kinds';
 import { fieldsOf } from '../model/fields';
 import { type Result, RESULTS } from '../model/operations';
-import { apiVersionOf } from '../kube/kinds';
-import { LAST_TIME, timestampOf } from '../util/phrases';
-import { printable } from '../util/printable';
 import type { Problems } from '../util/problems';
+import { LAST_TIME, printable, timestampOf } from '../util/text';
 import type { JsonObject, JsonReport } from './json-schema';
 import {
   countsOf,

@@ -1,5 +1,5 @@
 import { Chalk, type ChalkInstance } from 'chalk';
-import { printable } from '../util/printable';
+import { printable } from '../util/text';
 
 /** What a stream can show. */
 export interface Layout {

@@ -1,6 +1,5 @@
-import { formatCount, labelOf } from '../util/phrases';
-import { printable } from '../util/printable';
 import type { Problems } from '../util/problems';
+import { formatCount, labelOf, printable } from '../util/text';
 import { type Entry, type Report, takenAlongOnly } from './report';
 import { isListed, totalsOf } from './totals';
 import {

@@ -11,49 +11,49 @@ export interface Measured {
   labels: Record<string, string>;
 }
 
-async function render({ report, failed, labels: common }: Measured, earlier = ''): Promise<string> {
-  const registry = new Registry();
-  registry.setDefaultLabels(common);
-  const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
-    new Gauge({ name, help, labelNames, registers: [registry] });
+/** A metric has no value where this run has nothing to say. */
+type Metric = [name: string, help: string, value: number | undefined];
+
+function metricsOf({ report: { entries, dryRun }, failed }: Measured): Metric[] {
   const now = Math.floor(Date.now() / 1000);
-  /** Where this run has nothing to say, the earlier value stands: in a Pushgateway by itself, and in a file by this. */
-  const lasting = (name: string, help: string, value: number | undefined): void => {
-    const known = value ?? Number(new RegExp(`^${name}(?:\\{.*\\})? ([\\d.]+)\\s*$`, 'm').exec(earlier)?.[1]);
+  const stuck = countWhere(entries, (entry) => entry.stuck);
+  const inGrace = countWhere(entries, isInGrace);
+  const ifKnown = (count: number, value = count): number | undefined =>
+    failed && count === 0 ? undefined : value;
+  const succeededAt = failed || dryRun ? undefined : now;
+  return [
+    ['last_success_timestamp_seconds', 'When a real run last ended without a failure.', succeededAt],
+    ['last_run_timestamp_seconds', 'When the last run ended.', now],
+    ['last_run_failed', 'Whether the last run failed.', Number(failed)],
+    ['last_run_dry', 'Whether the last run was a dry run.', Number(dryRun)],
+    ['last_run_duration_seconds', 'How long the last run took.', Math.round(process.uptime() * 1000) / 1000],
+    [
+      'stuck_terminating_objects',
+      'Selected objects that have been terminating for longer than minAge.',
+      ifKnown(stuck),
+    ],
+    ['in_grace_objects', 'Objects that are marked, or wait for one that is.', ifKnown(inGrace)],
+    [
+      'next_due_timestamp_seconds',
+      'When the first of them is due, or 0.',
+      ifKnown(inGrace, nextDueAt(entries) ?? 0),
+    ],
+  ];
+}
+
+async function render(measured: Measured, earlier = ''): Promise<string> {
+  const { report } = measured;
+  const registry = new Registry();
+  registry.setDefaultLabels(measured.labels);
+  const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
+    new Gauge({ name: `sweeper_${name}`, help, labelNames, registers: [registry] });
+  for (const [name, help, value] of metricsOf(measured)) {
+    // The earlier value stands: in a Pushgateway by itself, and in a file by this.
+    const known =
+      value ?? Number(new RegExp(`^sweeper_${name}(?:\\{.*\\})? ([\\d.]+)\\s*$`, 'm').exec(earlier)?.[1]);
     if (!Number.isNaN(known)) gauge(name, help).set(known);
-  };
-  lasting(
-    'sweeper_last_success_timestamp_seconds',
-    'When a real run last ended without a failure.',
-    failed || report.dryRun ? undefined : now,
-  );
-  gauge('sweeper_last_run_timestamp_seconds', 'When the last run ended.').set(now);
-  gauge('sweeper_last_run_failed', 'Whether the last run failed.').set(Number(failed));
-  gauge('sweeper_last_run_dry', 'Whether the last run was a dry run.').set(Number(report.dryRun));
-  gauge('sweeper_last_run_duration_seconds', 'How long the last run took.').set(
-    Math.round(process.uptime() * 1000) / 1000,
-  );
-  const stuck = countWhere(report.entries, (entry) => entry.stuck);
-  lasting(
-    'sweeper_stuck_terminating_objects',
-    'Selected objects that have been terminating for longer than minAge.',
-    failed && stuck === 0 ? undefined : stuck,
-  );
-
-  const inGrace = countWhere(report.entries, isInGrace);
-  const isKnown = !failed || inGrace > 0;
-  lasting(
-    'sweeper_in_grace_objects',
-    'Objects that are marked, or wait for one that is.',
-    isKnown ? inGrace : undefined,
-  );
-  lasting(
-    'sweeper_next_due_timestamp_seconds',
-    'When the first of them is due, or 0.',
-    isKnown ? (nextDueAt(report.entries) ?? 0) : undefined,
-  );
-
-  const objects = gauge('sweeper_objects', 'Selected objects of the last run.', [
+  }
+  const objects = gauge('objects', 'Selected objects of the last run.', [
     'kind',
     'action',
     'result',

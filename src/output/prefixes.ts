@@ -21,6 +21,10 @@ export function commonestPrefixes(
       if (prefix) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
     }
   }
+  return mostCommonIn(counts);
+}
+
+function mostCommonIn(counts: Map<string, number>): [string, number][] {
   // Random suffixes without a digit would each count as a prefix of their own.
   for (const [prefix, count] of [...counts].sort(([a], [b]) => b.length - a.length)) {
     const shorter = prefix.replace(/[^.-]+[.-]+$/, '');

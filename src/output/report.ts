@@ -1,12 +1,12 @@
-import { type Outcome, type Result, skipped } from '../model/operations';
-import type { Rule } from '../model/rule';
 import type { Scope } from '../config/scope';
 import { type Decision, isStep, type Plan, type Reason, type ReviewedPlan } from '../model/decision';
-import { indexBy } from '../util/index-by';
+import { type Outcome, type Result, skipped } from '../model/operations';
+import type { Rule } from '../model/rule';
 import type { ObjectFacts } from '../model/snapshot';
 import type { Origin } from '../read/source';
-import { labelOf, LAST_TIME, someOf } from '../util/phrases';
+import { indexBy } from '../util/index-by';
 import type { Problems } from '../util/problems';
+import { labelOf, LAST_TIME, someOf } from '../util/text';
 
 /** A selected object, with its last decision and what came of it. */
 export interface Entry extends Decision {

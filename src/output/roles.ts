@@ -1,28 +1,17 @@
+import type { V1PolicyRule, V1Role } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
-import type { Permission } from '../model/permissions';
 import type { Scope } from '../config/scope';
-import { indexBy } from '../util/index-by';
 import { NAMESPACE } from '../kube/kinds';
+import type { Permission } from '../model/permissions';
+import { indexBy } from '../util/index-by';
 
-interface PolicyRule {
-  apiGroups: string[];
-  resources: string[];
-  resourceNames?: string[];
-  verbs: string[];
-}
-
-interface Role {
-  apiVersion: string;
-  kind: 'Role' | 'ClusterRole';
-  metadata: { name: string; namespace?: string };
-  rules: PolicyRule[];
-}
+type Role = V1Role & { kind: 'Role' | 'ClusterRole'; metadata: { name: string } };
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const VERB_ORDER: Permission['verb'][] = ['get', 'list', 'create', 'patch', 'delete'];
 
 /** One rule for each API group and set of verbs. */
-function policyRules(permissions: readonly Permission[]): PolicyRule[] {
+function policyRules(permissions: readonly Permission[]): V1PolicyRule[] {
   const resources = [...indexBy(permissions, ({ kind }) => [`${kind.group}/${kind.plural}`])].map(
     ([key, each]) => {
       const [group = '', plural = ''] = key.split('/');
@@ -42,7 +31,7 @@ function policyRules(permissions: readonly Permission[]): PolicyRule[] {
   );
 }
 
-function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: PolicyRule[]): Role {
+function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: V1PolicyRule[]): Role {
   return { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name, namespace }, rules };
 }
 
@@ -72,7 +61,7 @@ export function rolesYaml(
 ): string {
   const rules = policyRules(permissions.filter(({ kind }) => kind.namespaced));
   // In a Role this reaches only the Role's own namespace.
-  const ownNamespace = (name?: string): PolicyRule => ({
+  const ownNamespace = (name?: string): V1PolicyRule => ({
     apiGroups: [''],
     resources: ['namespaces'],
     resourceNames: name ? [name] : undefined,

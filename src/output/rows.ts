@@ -1,7 +1,6 @@
-import type { ObjectFacts } from '../model/snapshot';
 import { CLAIM } from '../kube/kinds';
-import { formatCount } from '../util/phrases';
-import { printable } from '../util/printable';
+import type { ObjectFacts } from '../model/snapshot';
+import { formatCount, printable } from '../util/text';
 import { type Layout, wrap } from './layout';
 import type { Entry } from './report';
 import { describeCascade, describeDue, idleOf } from './wording';

@@ -1,6 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import { countOf, formatCount } from '../util/phrases';
-import { printable } from '../util/printable';
+import { countOf, formatCount, printable } from '../util/text';
 import { labelled, type Layout, tableLine, widthsOf, wrap } from './layout';
 import { type Count, type Entry, groupedByResult, isTaken, type Report, takenAlongOnly } from './report';
 import { commonExplanation, rowsOf, type RowStyle } from './rows';

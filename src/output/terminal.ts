@@ -1,6 +1,5 @@
 import { codeOf, type Problems } from '../util/problems';
-import { durationOf, formatCount } from '../util/phrases';
-import { printable } from '../util/printable';
+import { durationOf, formatCount, printable } from '../util/text';
 import { type Layout, layoutOf } from './layout';
 
 const CHUNK = 32 * 1024;

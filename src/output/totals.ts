@@ -1,6 +1,6 @@
-import { indexBy } from '../util/index-by';
 import type { ObjectFacts } from '../model/snapshot';
-import { formatCount } from '../util/phrases';
+import { indexBy } from '../util/index-by';
+import { formatCount } from '../util/text';
 import { type Count, countsOf, type Entry } from './report';
 import { resultText, shortKindName } from './wording';
 

@@ -1,6 +1,4 @@
-import { shorten } from '../util/shorten';
-import { countOf, formatCount, someOf, timestampOf } from '../util/phrases';
-import { printable } from '../util/printable';
+import { countOf, formatCount, printable, shorten, someOf, timestampOf } from '../util/text';
 import { jsonHead } from './json';
 import type { JsonReport } from './json-schema';
 import { post } from './post';

@@ -1,11 +1,11 @@
+import type { Scope } from '../config/scope';
+import { CLAIM } from '../kube/kinds';
 import { OPERATIONS, type Result } from '../model/operations';
 import type { Rule } from '../model/rule';
-import type { Scope } from '../config/scope';
-import { indexBy } from '../util/index-by';
-import { CLAIM } from '../kube/kinds';
 import type { Origin } from '../read/source';
+import { indexBy } from '../util/index-by';
+import { countOf, durationOf, labelOf, LAST_TIME, someOf, spanOf, timestampOf } from '../util/text';
 import { type Entry, isInGrace } from './report';
-import { countOf, durationOf, labelOf, LAST_TIME, someOf, spanOf, timestampOf } from '../util/phrases';
 
 /** `would delete`, `deleted`, `kept`. */
 export function resultText({ action, result }: Pick<Entry, 'action' | 'result'>): string {

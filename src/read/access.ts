@@ -1,12 +1,7 @@
 import pLimit from 'p-limit';
-import { readsOwners, type Rule } from '../model/rule';
 import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
-import { indexBy } from '../util/index-by';
 import { affectsAllRequests, describeFailure, RBAC_FIX } from '../kube/errors';
 import { distinctKinds, includesKind, type Kind, NAMESPACE } from '../kube/kinds';
-import type { Cluster } from './cluster';
-import type { Existence } from './namespaces';
-import { someOf } from '../util/phrases';
 import {
   EVENT_PERMISSION,
   kindsOnlyForReferences,
@@ -15,6 +10,11 @@ import {
   readPermissions,
   writePermissions,
 } from '../model/permissions';
+import { readsOwners, type Rule } from '../model/rule';
+import { indexBy } from '../util/index-by';
+import { someOf } from '../util/text';
+import type { Cluster } from './cluster';
+import type { Existence } from './namespaces';
 import { isComplete, planSearch } from './search-plan';
 
 export interface AccessOptions {

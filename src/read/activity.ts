@@ -1,13 +1,7 @@
-import type { Activity } from '../model/snapshot';
 import { JOB, type Kind, POD } from '../kube/kinds';
-import {
-  type ApiObject,
-  type Condition,
-  type ContainerState,
-  type ContainerStatus,
-  isRecord,
-} from '../kube/objects';
+import { type ApiObject, type Condition, type ContainerStatus, isRecord } from '../kube/objects';
 import { MARK_ANNOTATION, MARK_MANAGER, NUDGE_ANNOTATION } from '../model/operations';
+import type { Activity } from '../model/snapshot';
 import { parseTime } from '../util/time';
 
 /** Controllers react to a mark by writing the status. */
@@ -63,7 +57,7 @@ export function containerStatusesOf({ status }: ApiObject): ContainerStatus[] {
   ].flatMap((list) => list ?? []);
 }
 
-export function containerStatesOf(pod: ApiObject): ContainerState[] {
+export function containerStatesOf(pod: ApiObject): NonNullable<ContainerStatus['state']>[] {
   return containerStatusesOf(pod).flatMap(({ state, lastState }) => [state ?? {}, lastState ?? {}]);
 }
 

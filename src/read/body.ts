@@ -1,7 +1,7 @@
-import type { Condition, Rule } from '../model/rule';
 import type { FieldPath } from '../cel/reads';
 import { apiVersionOf, type Kind, POD, SECRET } from '../kube/kinds';
 import { type ApiObject, isRecord } from '../kube/objects';
+import type { Condition, Rule } from '../model/rule';
 
 /** kubectl stores the whole object here, a Secret's values included. */
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

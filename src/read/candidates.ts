@@ -1,7 +1,7 @@
 import { resourceOf } from '../model/resources';
 import type { Selection } from '../model/select';
 import type { ObjectFacts } from '../model/snapshot';
-import { addTo } from '../util/index-by';
+import { addTo, getOrAdd } from '../util/index-by';
 
 const NONE: readonly string[] = [];
 
@@ -21,8 +21,7 @@ export class Candidates {
   add(object: ObjectFacts): void {
     const { kind, namespace, name, owners, selector } = object;
     if (!resourceOf(kind).referable || this.selection.rulesOf(object).length + owners.length === 0) return;
-    const own = this.#lists.get(namespace) ?? [namespace];
-    this.#lists.set(namespace, own);
+    const own = getOrAdd(this.#lists, namespace, () => [namespace]);
     const known = this.#namespacesByName.get(name);
     if (!known?.includes(namespace)) this.#namespacesByName.set(name, known?.concat(own) ?? own);
     if (name.length < this.#shortestName) {
@@ -41,7 +40,7 @@ export class Candidates {
     return this.namespacesOf(name).includes(namespace);
   }
 
-  servicesSelecting(namespace: string, labels: Record<string, string> | undefined): ObjectFacts[] {
+  servicesSelecting(namespace: string, labels: Partial<Record<string, string>> | undefined): ObjectFacts[] {
     if (this.#servicesByLabel.size === 0 || !labels) return [];
     return Object.entries(labels)
       .flatMap((label) => this.#servicesByLabel.get(`${namespace} ${label.join('=')}`) ?? [])
@@ -50,7 +49,6 @@ export class Candidates {
 
   /** One copy of a text that thousands of objects have. */
   shared(text: string): string {
-    if (!this.#texts.has(text)) this.#texts.set(text, text);
-    return this.#texts.get(text) ?? text;
+    return getOrAdd(this.#texts, text, () => text);
   }
 }

@@ -8,6 +8,7 @@ import type { ApiObject } from '../kube/objects';
 import { isAllowed } from '../kube/requests';
 import type { Permission } from '../model/permissions';
 import type { Rule } from '../model/rule';
+import { getOrAdd } from '../util/index-by';
 import type { Problems } from '../util/problems';
 import { type AccessOptions, checkAccess } from './access';
 import { ClusterReader } from './cluster-reader';
@@ -56,9 +57,7 @@ export class Cluster implements Source {
   /** Whether the account may do this in a namespace, or with none in all. Each question is asked once. */
   allows(verb: Permission['verb'], kind: Kind, namespace?: string): Promise<boolean> {
     const key = `${verb} ${kind.id} ${namespace ?? ''}`;
-    const answer = this.#reviews.get(key) ?? isAllowed(this.client, verb, kind, namespace);
-    this.#reviews.set(key, answer);
-    return answer;
+    return getOrAdd(this.#reviews, key, () => isAllowed(this.client, verb, kind, namespace));
   }
 
   async read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading> {

@@ -1,25 +1,18 @@
 import { CORE_SCHEMA, loadAll, type LoadOptions, Type, YAMLException } from 'js-yaml';
 import { exactInteger, tryParseJson } from '../kube/json';
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
-import { formatCount } from '../util/phrases';
 import { InputError, inputName, type Interruptible, readText } from '../util/read-text';
-import { MAX_PIECE_MIB, type Piece, piecesOf } from './dump-pieces';
 import { withOwnerUids, withUid } from './dump-uids';
 
 export type TypedObject = ApiObject & { apiVersion: string; kind: string };
 
-export interface ReadOptions extends Interruptible {
-  /** Generates the UIDs that a hand-written file leaves out. */
-  uidsOptional?: boolean;
-}
-
 const MAX_DUMP_MIB = 64;
 const MAX_DEPTH = 1000;
-/** The YAML parser's time depends more on the number of values in a piece than on its size. */
-const MAX_YAML_VALUES = 250_000;
-/** The most memory that a parser takes for one character, as in `[{},{},{}]`. */
-const BYTES_PER_CHARACTER = 32;
-const VALUES_BETWEEN_CHECKPOINTS = 10_000;
+/** The most memory that `JSON.parse` takes for a bracket or a comma, as in `[{},{},{}]`. */
+const BYTES_PER_SIGN = 48;
+const VALUES_BETWEEN_CHECKS = 1000;
+/** What ends a YAML document, or one of several JSON answers that were appended to a file. */
+const DOCUMENT_END = /(?<=[\r\n])(?=---\s)|(?=\{)(?<=\}\s*\n)/;
 const SAVE_AGAIN = 'save it again with kubectl get -o yaml or -o json';
 const TOO_DEEP = `is nested over ${MAX_DEPTH} levels deep: remove it from the file`;
 
@@ -35,30 +28,23 @@ const SCHEMA = CORE_SCHEMA.extend({
   ],
 });
 
-function tooLarge(linesBefore: number, limit: string): InputError {
-  const cause = `from line ${linesBefore + 1} on, one object is larger than the limit of ${limit}`;
-  return new InputError(`${cause}: remove it, or ${SAVE_AGAIN}`);
+function countIn(text: string, pattern: RegExp): number {
+  let count = 0;
+  while (pattern.test(text)) count++;
+  return count;
 }
 
-/** The documents in a piece. `anchorMap` holds the anchors of the same document's earlier pieces. */
-function parsePiece({ text, linesBefore }: Piece, anchorMap: object): unknown[] {
-  const json = tryParseJson(text);
-  if (json !== undefined) return [json];
+/** The parser cannot be paused, so it checks time and memory as it goes. A signal waits until it has ended. */
+function parseYaml(text: string, linesBefore: number, { check, stop }: Interruptible): unknown[] {
   let values = 0;
-  const options: LoadOptions & { maxDepth: number } = {
-    schema: SCHEMA,
-    maxDepth: MAX_DEPTH,
-    listener(event, state) {
-      if (event === 'open') values++;
-      (state as { anchorMap?: object }).anchorMap = anchorMap;
-      if (values > MAX_YAML_VALUES)
-        throw tooLarge(linesBefore, `${formatCount(MAX_YAML_VALUES)} YAML values`);
-    },
+  const listener = (): void => {
+    if (++values % VALUES_BETWEEN_CHECKS === 0) check();
+    stop.throwIfAborted();
   };
   try {
-    return loadAll(text, null, options);
+    return loadAll(text, null, { schema: SCHEMA, maxDepth: MAX_DEPTH, listener } as LoadOptions);
   } catch (error) {
-    if (error instanceof InputError) throw error;
+    stop.throwIfAborted();
     // The parser's own message quotes the file, which may hold a Secret's values.
     const known = error instanceof YAMLException && isRecord(error.mark) ? error : undefined;
     const line = known ? ` at line ${linesBefore + known.mark.line + 1}` : '';
@@ -69,29 +55,17 @@ function parsePiece({ text, linesBefore }: Piece, anchorMap: object): unknown[] 
   }
 }
 
-/** Adds a piece's items to the list that earlier pieces began, and any keys that follow them. */
-function extend(list: unknown, piece: unknown): void {
-  const [items, more] = [list, piece].map((each) => (isRecord(each) ? each.items : each));
-  if (!Array.isArray(items) || !Array.isArray(more))
-    throw new InputError(`its list cannot be read in parts: ${SAVE_AGAIN}`);
-  for (const item of more) items.push(item);
-  if (isRecord(list)) Object.assign(list, piece, { items });
-}
-
-async function parseDocuments(
-  text: string,
-  { checkpoint }: Pick<ReadOptions, 'checkpoint'>,
-): Promise<unknown[]> {
+async function parseDocuments(text: string, budget: Interruptible): Promise<unknown[]> {
   const documents: unknown[] = [];
-  let anchors = {};
-  for (const piece of piecesOf(text)) {
-    if (piece.text.length > MAX_PIECE_MIB * 2 ** 20)
-      throw tooLarge(piece.linesBefore, `${MAX_PIECE_MIB} MiB`);
-    await checkpoint(piece.text.length * BYTES_PER_CHARACTER);
-    if (!piece.continues) anchors = Object.create(null) as object;
-    const parsed = parsePiece(piece, anchors);
-    if (piece.continues) extend(documents.at(-1), parsed.shift());
-    for (const document of parsed) if (document !== null && document !== undefined) documents.push(document);
+  let lines = 0;
+  // A directive such as `%YAML 1.2` belongs to the document after it.
+  for (const part of /(?<![^\r\n])%/.test(text) ? [text] : text.split(DOCUMENT_END)) {
+    const isJson = /^\s*[{[]/.test(part);
+    await budget.checkpoint(isJson ? part.length + countIn(part, /[{[,]/g) * BYTES_PER_SIGN : 0);
+    const json = isJson ? tryParseJson(part) : undefined;
+    for (const document of json ? [json] : parseYaml(part, lines, budget))
+      if (document !== null && document !== undefined) documents.push(document);
+    lines += countIn(part, /\r\n?|\n/g);
   }
   if (documents.length === 0) throw new InputError('it is empty: check that the kubectl command succeeded');
   return documents;
@@ -129,12 +103,16 @@ function isTyped(value: unknown): value is TypedObject {
 }
 
 /** The objects in saved kubectl output, each of them once. No error quotes the text, beyond an object's name. */
-export async function parseDump(text: string, options: Omit<ReadOptions, 'signal'>): Promise<TypedObject[]> {
+export async function parseDump(
+  text: string,
+  budget: Interruptible,
+  uidsOptional = false,
+): Promise<TypedObject[]> {
   const objects = new Map<string, TypedObject>();
   let entries = 0;
   let values = 0;
-  for (const entry of entriesIn(await parseDocuments(text, options))) {
-    const object = options.uidsOptional ? withUid(entry) : entry;
+  for (const entry of entriesIn(await parseDocuments(text, budget))) {
+    const object = uidsOptional ? withUid(entry) : entry;
     entries++;
     for (const depth of depthsIn(entry)) {
       // Without aliases a file has fewer values than characters.
@@ -143,7 +121,7 @@ export async function parseDump(text: string, options: Omit<ReadOptions, 'signal
         throw new InputError(
           `entry ${entries}${isTyped(object) ? ` (${object.kind}/${object.metadata.name})` : ''} ${TOO_DEEP}`,
         );
-      if (values % VALUES_BETWEEN_CHECKPOINTS === 0) await options.checkpoint(0);
+      if (values % VALUES_BETWEEN_CHECKS === 0) await budget.checkpoint();
     }
     if (!isTyped(object))
       throw new InputError(
@@ -151,13 +129,17 @@ export async function parseDump(text: string, options: Omit<ReadOptions, 'signal
       );
     objects.set(`${object.kind}/${object.metadata.name}/${object.metadata.uid}`, object);
   }
-  return options.uidsOptional ? withOwnerUids([...objects.values()]) : [...objects.values()];
+  return uidsOptional ? withOwnerUids([...objects.values()]) : [...objects.values()];
 }
 
-/** Reads a file, or stdin for `-`. Its errors name the file. */
-export async function readDump(path: string, options: ReadOptions): Promise<TypedObject[]> {
-  const text = await readText(path, MAX_DUMP_MIB, options);
-  return parseDump(text, options).catch((error: unknown) => {
+/** Reads a file, or stdin for `-`. `uidsOptional` generates the UIDs that a hand-written file leaves out. */
+export async function readDump(
+  path: string,
+  budget: Interruptible,
+  uidsOptional: boolean,
+): Promise<TypedObject[]> {
+  const text = await readText(path, MAX_DUMP_MIB, budget);
+  return parseDump(text, budget, uidsOptional).catch((error: unknown) => {
     throw error instanceof InputError
       ? new InputError(`cannot read ${inputName(path)}: ${error.message}`)
       : error;

@@ -1,18 +1,5 @@
-import { kindsToRead } from '../model/permissions';
 import { findKnownKind } from '../config/presets';
-import type { Rule } from '../model/rule';
 import { isInScope, type Scope, unusedExclusions } from '../config/scope';
-import { indexBy } from '../util/index-by';
-import { resourceOf, ROLES } from '../model/resources';
-import {
-  type Need,
-  NOTHING_FOUND,
-  type ObjectFacts,
-  type Owner,
-  ownerKey,
-  type OwnerState,
-  type Snapshot,
-} from '../model/snapshot';
 import {
   BUILT_IN_KINDS,
   includesKind,
@@ -25,11 +12,24 @@ import {
   withId,
 } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
-import { someOf } from '../util/phrases';
+import { kindsToRead } from '../model/permissions';
+import { resourceOf, ROLES } from '../model/resources';
+import type { Rule } from '../model/rule';
+import {
+  type Need,
+  NOTHING_FOUND,
+  type ObjectFacts,
+  type Owner,
+  ownerKey,
+  type OwnerState,
+  type Snapshot,
+} from '../model/snapshot';
+import { getOrAdd, indexBy } from '../util/index-by';
 import type { Problems } from '../util/problems';
-import { InputError, inputName } from '../util/read-text';
-import { readDump, type ReadOptions, type TypedObject } from './dump-parser';
+import { InputError } from '../util/read-text';
+import { someOf } from '../util/text';
 import { ownerPaths } from './body';
+import type { TypedObject } from './dump-parser';
 import { kindNamed } from './facts';
 import { isSearched } from './mentions';
 import { namespaceFactsOf } from './namespaces';
@@ -168,9 +168,7 @@ export class Dump implements Source {
 
   #kindOf({ apiVersion, kind: name }: TypedObject): Kind {
     const key = `${apiVersion.replace(/[^/]*$/, '')}${name}`;
-    const kind = this.#kinds.get(key) ?? kindNamed(apiVersion, name);
-    this.#kinds.set(key, kind);
-    return kind;
+    return getOrAdd(this.#kinds, key, () => kindNamed(apiVersion, name));
   }
 
   #reportGaps(snapshots: readonly Snapshot[], rules: readonly Rule[]): void {
@@ -192,17 +190,4 @@ export class Dump implements Source {
     if (absent.length > 0)
       problems.warn(`${file} has nothing from the namespace ${someOf(absent)}: check the spelling`);
   }
-}
-
-/** Reads a file, or stdin for `-`. Without `now`, ages come from the local clock. */
-export async function openDump(
-  path: string,
-  {
-    now,
-    ...options
-  }: Pick<DumpOptions, 'scope' | 'problems' | 'checkpoint'> &
-    Omit<ReadOptions, 'uidsOptional'> & { now?: number },
-): Promise<Dump> {
-  const objects = await readDump(path, { ...options, uidsOptional: now !== undefined });
-  return new Dump(objects, { ...options, file: inputName(path), now: now ?? Math.floor(Date.now() / 1000) });
 }

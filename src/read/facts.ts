@@ -1,7 +1,8 @@
-import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
-import { shorten } from '../util/shorten';
 import { findBuiltIn, guessKind, type Kind } from '../kube/kinds';
 import type { ApiObject, Metadata, Spec } from '../kube/objects';
+import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
+import { getOrAdd } from '../util/index-by';
+import { shorten } from '../util/text';
 import { conditionsOf, containerStatesOf, containerStatusesOf, timeOf } from './activity';
 
 const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
@@ -11,13 +12,10 @@ const kinds = new Map<string, Kind>();
 
 /** One copy of each kind that objects name, with the built-in one where there is one. */
 export function kindNamed(apiVersion: string, name: string): Kind {
-  const key = `${apiVersion}/${name}`;
-  const known = kinds.get(key);
-  if (known) return known;
-  const guessed = guessKind(apiVersion, name);
-  const kind = findBuiltIn(guessed) ?? guessed;
-  kinds.set(key, kind);
-  return kind;
+  return getOrAdd(kinds, `${apiVersion}/${name}`, () => {
+    const guessed = guessKind(apiVersion, name);
+    return findBuiltIn(guessed) ?? guessed;
+  });
 }
 
 export function ownersOf({ ownerReferences }: Metadata): readonly Owner[] {

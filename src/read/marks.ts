@@ -1,9 +1,8 @@
-import { parseDuration } from '../util/duration';
-import { InvalidValue } from '../util/problems';
-import type { Marks } from '../model/snapshot';
 import type { Metadata } from '../kube/objects';
-import { quoted } from '../util/printable';
-import { parseTime } from '../util/time';
+import type { Marks } from '../model/snapshot';
+import { InvalidValue } from '../util/problems';
+import { quoted } from '../util/text';
+import { parseDuration, parseTime } from '../util/time';
 
 interface Mark {
   readonly key: string;
@@ -30,7 +29,8 @@ const ALWAYS: Mark[] = [
   { key: SYNC_OPTIONS, test: hasOption('delete=false'), says: `its ${SYNC_OPTIONS} has Delete=false` },
 ];
 
-const FOUND_BY_MARK = [
+const WITH_NO_OWNER = [
+  ...ALWAYS,
   foundBy('cert-manager', 'cert-manager.io/certificate-name'),
   foundBy('Argo CD', 'argocd.argoproj.io/secret-type'),
   foundBy('Grafana', 'grafana_dashboard'),
@@ -83,7 +83,7 @@ export function marksOf(metadata: Metadata): Marks | undefined {
   // Controllers copy the marks of tools to their dependents, for which they mean nothing.
   const ownerless = !metadata.ownerReferences?.length;
   const marks: { -readonly [Key in keyof Marks]: Marks[Key] } = {
-    protection: firstOf(ALWAYS, metadata) ?? (ownerless ? firstOf(FOUND_BY_MARK, metadata) : undefined),
+    protection: firstOf(ownerless ? WITH_NO_OWNER : ALWAYS, metadata),
     managed: ownerless ? firstOf(MANAGED, metadata) : undefined,
     keep: valuesOf(metadata, 'sweeper/keep').some((value) => value !== 'false') || undefined,
   };

@@ -1,7 +1,7 @@
-import { resourceOf } from '../model/resources';
-import type { Mention, ObjectFacts } from '../model/snapshot';
 import { isCustom, type Kind, STORAGE_CLASS, VOLUME } from '../kube/kinds';
 import { type ApiObject, isRecord, type PodSpec, valueAt } from '../kube/objects';
+import { resourceOf } from '../model/resources';
+import type { Mention, ObjectFacts } from '../model/snapshot';
 import { LAST_APPLIED } from './body';
 import type { Candidates } from './candidates';
 

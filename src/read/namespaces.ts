@@ -1,11 +1,11 @@
 import type { NamespaceScope, Scope } from '../config/scope';
-import { meets } from '../model/select';
-import type { Marks } from '../model/snapshot';
 import { ApiError, describeFailure, hasStatus } from '../kube/errors';
 import { NAMESPACE } from '../kube/kinds';
 import { namedQuery } from '../kube/list';
 import type { ApiObject, Metadata } from '../kube/objects';
 import { getObject } from '../kube/requests';
+import { meets } from '../model/select';
+import type { Marks } from '../model/snapshot';
 import type { Cluster } from './cluster';
 import { marksOf } from './marks';
 import { listOrExplain } from './read-scope';

@@ -1,13 +1,13 @@
-import type { Rule } from '../model/rule';
 import { describeNamespaceScope, type NamespaceScope } from '../config/scope';
-import { resourceOf, ROLES } from '../model/resources';
-import type { ObjectFacts } from '../model/snapshot';
 import type { Client } from '../kube/client';
 import { affectsAllRequests, ApiError, describeFailure } from '../kube/errors';
 import { includesKind, type Kind } from '../kube/kinds';
 import { list, type Listed, type ListQuery, MAX_NESTING } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
-import { labelOf } from '../util/phrases';
+import { resourceOf, ROLES } from '../model/resources';
+import type { Rule } from '../model/rule';
+import type { ObjectFacts } from '../model/snapshot';
+import { labelOf } from '../util/text';
 import { pathsToKeep, reachesPastMetadata } from './body';
 
 export interface ReadRequest {

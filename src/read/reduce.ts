@@ -1,10 +1,4 @@
-import type { Rule } from '../model/rule';
 import type { FieldPath } from '../cel/reads';
-import { notePodSpec, type Note } from '../model/references';
-import { reservedReasonOf } from '../model/reserved';
-import { resourceOf } from '../model/resources';
-import { mismatchOf, NO_RULES, type Selection } from '../model/select';
-import { isActivePod, type ObjectFacts, referenceTo } from '../model/snapshot';
 import {
   CLAIM,
   CONTROLLER_REVISION,
@@ -16,6 +10,12 @@ import {
   SERVICE,
 } from '../kube/kinds';
 import { type ApiObject, type PodTemplate, valueAt } from '../kube/objects';
+import { type Note, notePodSpec } from '../model/references';
+import { resourceOf } from '../model/resources';
+import type { Rule } from '../model/rule';
+import { mismatchOf, NO_RULES, reservedReasonOf, type Selection } from '../model/select';
+import { isActivePod, type ObjectFacts, referenceTo } from '../model/snapshot';
+import { getOrAdd } from '../util/index-by';
 import { creationOf, markTimeOf, nudgeOf, ownActivityOf, timeOf } from './activity';
 import { bodyOf, pathsToKeep } from './body';
 import { Candidates } from './candidates';
@@ -47,16 +47,6 @@ export class ReadSelection implements Selection {
   add(object: ObjectFacts, rules: readonly Rule[]): void {
     if (rules.length > 0) this.#selecting.set(object, rules);
   }
-}
-
-/** Keeps one copy of what thousands of objects share. */
-function pool<T>(): (key: string, create: () => T) => T {
-  const known = new Map<string, T>();
-  return (key, create) => {
-    const value = known.get(key) ?? create();
-    known.set(key, value);
-    return value;
-  };
 }
 
 /** Most objects have none of these, so they are left out and not set to undefined. */
@@ -98,18 +88,19 @@ function addUses(facts: ObjectFacts, object: ApiObject, candidates: Candidates):
 }
 
 export function createReducer(selection: ReadSelection, candidates = new Candidates(selection)): Reducer {
-  const rulesByKind = pool<ObservingRule[]>();
-  const matches = pool<{ rules: ObservingRule[]; paths: FieldPath[] | undefined }>();
-  const sharedMarks = pool<ObjectFacts['marks']>();
+  // Thousands of objects share one copy of each.
+  const rulesByKind = new Map<string, ObservingRule[]>();
+  const matches = new Map<string, { rules: ObservingRule[]; paths: FieldPath[] | undefined }>();
+  const sharedMarks = new Map<string, ObjectFacts['marks']>();
 
   return (kind, object) => {
     const { metadata } = object;
     const reserved = reservedReasonOf(kind, object);
-    const ofKind = rulesByKind(kind.id, () =>
+    const ofKind = getOrAdd(rulesByKind, kind.id, () =>
       selection.rules.filter(({ kinds }) => includesKind(kinds, kind)),
     );
     const selects = ofKind.map((rule) => !reserved && !mismatchOf(rule, kind, metadata));
-    const { rules, paths } = matches(kind.id + selects.join(), () => {
+    const { rules, paths } = getOrAdd(matches, kind.id + selects.join(), () => {
       const selecting = ofKind.filter((_, index) => selects[index]);
       return { rules: selecting, paths: pathsToKeep(kind, selecting, selection.readersOf(kind)) };
     });
@@ -126,7 +117,7 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
       owners: ownersOf(metadata),
     };
     const marks = reserved ? { protection: reserved } : marksOf(metadata);
-    if (marks) facts.marks = sharedMarks(JSON.stringify(marks), () => marks);
+    if (marks) facts.marks = getOrAdd(sharedMarks, JSON.stringify(marks), () => marks);
     addKindFacts(facts, object);
     addMetadataFacts(facts, object);
     try {

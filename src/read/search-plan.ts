@@ -1,11 +1,11 @@
-import { allowsNamedBy, type Rule } from '../model/rule';
 import { type NamespaceScope, namespaceScopesOf } from '../config/scope';
-import type { Search } from '../model/snapshot';
 import type { Discovery } from '../kube/discovery';
+import { describeFailure } from '../kube/errors';
 import { type Kind, STORAGE_CLASS, VOLUME, withId } from '../kube/kinds';
+import { allowsNamedBy, type Rule } from '../model/rule';
+import type { Search } from '../model/snapshot';
 import type { Cluster } from './cluster';
 import { isSearched } from './mentions';
-import { describeFailure } from '../kube/errors';
 
 const EVERYTHING = withId({
   group: '*',

@@ -1,13 +1,13 @@
-import type { SearchPlan } from './search-plan';
-import type { Selection } from '../model/select';
-import type { ObjectFacts, Search, Snapshot } from '../model/snapshot';
 import { affectsAllRequests, ApiError } from '../kube/errors';
 import { includesKind, type Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
+import type { Selection } from '../model/select';
+import type { ObjectFacts, Search, Snapshot } from '../model/snapshot';
 import { Candidates } from './candidates';
 import type { Cluster } from './cluster';
 import { describeMalformed, listOrExplain } from './read-scope';
 import { createReducer, ReadSelection } from './reduce';
+import type { SearchPlan } from './search-plan';
 
 interface Found extends Search {
   objects: ObjectFacts[];

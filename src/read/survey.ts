@@ -3,7 +3,7 @@ import { includesKind, isCustom, JOB, type Kind, POD } from '../kube/kinds';
 import { kindsToRead } from '../model/permissions';
 import type { Rule } from '../model/rule';
 import { type Need, NOTHING_FOUND, type ObjectFacts, type Search, type Snapshot } from '../model/snapshot';
-import { someOf } from '../util/phrases';
+import { someOf } from '../util/text';
 import type { Readable } from './access';
 import type { Cluster } from './cluster';
 import { ClusterReader } from './cluster-reader';

@@ -1,4 +1,4 @@
-import { indexBy } from '../util/index-by';
+import { getOrAdd, indexBy } from '../util/index-by';
 
 /** Objects whose names differ only in generated parts. */
 export interface NameGroup<T> {
@@ -95,8 +95,7 @@ export function groupByName<T>(objects: readonly T[], nameOf: (object: T) => str
   for (const object of objects) {
     const parts = joined(split(nameOf(object)));
     const key = fixedTextOf(parts);
-    const group = groups.get(key) ?? { shown: [...parts], members: [] };
-    groups.set(key, group);
+    const group = getOrAdd(groups, key, () => ({ shown: [...parts], members: [] }));
     group.members.push(object);
     // What is the same in all names stays as it is.
     for (let index = 1; index < parts.length; index += 2)

@@ -6,9 +6,9 @@ import { NO_RULES, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, type Snapshot } from '../model/snapshot';
 import { isComplete } from '../read/search-plan';
 import type { SearchLevel, Survey } from '../read/source';
-import { indexBy } from '../util/index-by';
-import { labelOf } from '../util/phrases';
+import { getOrAdd, indexBy } from '../util/index-by';
 import type { Problems } from '../util/problems';
+import { labelOf } from '../util/text';
 import { addCost, type Cost, noCost } from './cost';
 import { groupByName } from './names';
 import type { Family, PresetFit, Totals } from './result';
@@ -41,9 +41,7 @@ function narrowed(
   const lists = new Map<readonly Rule[], readonly Rule[]>();
   const rulesOf = (object: ObjectFacts): readonly Rule[] => {
     const all = leftOut?.has(object) ? NO_RULES : selection.rulesOf(object);
-    const own = lists.get(all) ?? all.filter((rule) => rules.includes(rule));
-    lists.set(all, own);
-    return own;
+    return getOrAdd(lists, all, () => all.filter((rule) => rules.includes(rule)));
   };
   return { rules, rulesOf };
 }

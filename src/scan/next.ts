@@ -1,4 +1,4 @@
-import { printable } from '../util/printable';
+import { printable } from '../util/text';
 import type { Scan } from './result';
 import { hasRule } from './suggest';
 

@@ -1,6 +1,6 @@
 import type { Scope } from '../config/scope';
-import type { ObjectFacts } from '../model/snapshot';
 import type { Kind } from '../kube/kinds';
+import type { ObjectFacts } from '../model/snapshot';
 import type { Origin } from '../read/source';
 import type { Cost } from './cost';
 import type { Status } from './state';

@@ -2,14 +2,14 @@ import { buildRules } from '../config/build-rules';
 import { PRESET_NAMES } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { resolveRules, UnservedKind } from '../config/resolve-kinds';
-import type { Rule, SpelledRule } from '../model/rule';
 import type { RuleEntry } from '../config/schema';
-import { isActivePod, type ObjectFacts } from '../model/snapshot';
+import { describeFailure } from '../kube/errors';
 import { CLAIM, CONFIG_MAP, JOB, POD, SECRET } from '../kube/kinds';
+import type { Rule, SpelledRule } from '../model/rule';
+import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import type { ObservingRule } from '../read/reduce';
 import type { Source } from '../read/source';
 import type { Problems } from '../util/problems';
-import { describeFailure } from '../kube/errors';
 import { claimCostOf, type Cost, podCostOf } from './cost';
 import { type StartFailure, startFailureOf } from './state';
 

@@ -1,8 +1,8 @@
+import { type ApiObject, valueAt } from '../kube/objects';
 import type { Decision, Reason } from '../model/decision';
 import { isData } from '../model/resources';
-import { type ApiObject, valueAt } from '../kube/objects';
-import { shorten } from '../util/shorten';
 import { conditionsOf, containerStatusesOf, creationOf, timeOf } from '../read/activity';
+import { shorten } from '../util/text';
 
 export const STATES = ['dead', 'unused', 'holds-data', 'stuck'] as const;
 export type State = (typeof STATES)[number];

@@ -1,13 +1,12 @@
 import { presetHeading } from '../config/presets';
-import { compileWholeMatch } from '../util/re2';
 import { parseRulesFile } from '../config/rules-file';
 import type { Scope } from '../config/scope';
 import { namespace as namespaceName } from '../config/values';
 import { isData } from '../model/resources';
-import { shorten } from '../util/shorten';
 import { wrap } from '../output/layout';
 import { describeOrigin } from '../output/wording';
-import { countOf, durationOf, formatCount, labelOf, spanOf } from '../util/phrases';
+import { compileWholeMatch } from '../util/re2';
+import { countOf, durationOf, formatCount, labelOf, shorten, spanOf } from '../util/text';
 import { costText } from './cost';
 import { expressionsFor } from './names';
 import type { Family, PresetFit, Scan } from './result';

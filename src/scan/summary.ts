@@ -1,5 +1,5 @@
 import { describeOrigin, describeScope, shortKindName } from '../output/wording';
-import { countOf, durationOf, formatCount, someOf, spanOf } from '../util/phrases';
+import { countOf, durationOf, formatCount, someOf, spanOf } from '../util/text';
 import { bytesText, costText, cpuText } from './cost';
 import type { Family, Scan } from './result';
 import type { State } from './state';

@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import { GAP, labelled, type Layout, tableLine, widthsOf, wrap } from '../output/layout';
-import { printable } from '../util/printable';
+import { printable } from '../util/text';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
 import type { State } from './state';

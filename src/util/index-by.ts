@@ -17,3 +17,9 @@ export function addTo<K, T>(index: Map<K, T[]>, key: K, item: T): void {
   if (others.length < COPIED_BELOW) index.set(key, others.concat([item]));
   else others.push(item);
 }
+
+/** The value that a map has under a key. A missing one is made, and added. */
+export function getOrAdd<K, T>(map: Map<K, T>, key: K, create: () => T): T {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as T;
+}

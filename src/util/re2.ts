@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
-import { printable, quoted } from './printable';
 import { loadRe2js } from './load-re2js.cjs';
 import { InvalidValue } from './problems';
+import { printable, quoted } from './text';
 
 /** Compiling takes time and memory in proportion to the length. */
 const LONGEST_PATTERN = 10_000;

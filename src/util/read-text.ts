@@ -7,10 +7,13 @@ import { codeOf, messageOf } from './problems';
 /** A file that the user gave cannot be used. The message names the file, the cause and the fix. */
 export class InputError extends Error {}
 
+/** What lets long work end early: for a signal, the time budget, or too little memory. */
 export interface Interruptible {
-  signal: AbortSignal;
-  /** Awaited before each step, with the memory that the step may take. It throws if the run was stopped. */
-  checkpoint: (bytesToCome: number) => Promise<void>;
+  readonly stop: AbortSignal;
+  /** Stops the run if time or memory is short, or would be after `bytesToCome`. Cheap enough for every object. */
+  readonly check: (bytesToCome?: number) => void;
+  /** The same, but it first lets signals and timers run, and throws if the run was stopped. */
+  readonly checkpoint: (bytesToCome?: number) => Promise<void>;
 }
 
 const CAUSES: Record<string, string> = {
@@ -29,39 +32,31 @@ function open(path: string): Readable {
   return new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
 }
 
-async function readBytes(
-  path: string,
-  maxMiB: number,
-  { signal, checkpoint }: Partial<Interruptible>,
-): Promise<Buffer> {
+async function readBytes(path: string, maxMiB: number, budget?: Interruptible): Promise<Buffer> {
   const stream = open(path);
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
+  for await (const chunk of budget ? addAbortSignal(budget.stop, stream) : stream) {
     size += (chunk as Buffer).length;
     if (size > maxMiB * 2 ** 20) throw new Error(`it is larger than the limit of ${maxMiB} MiB: split it`);
     chunks.push(chunk as Buffer);
-    await checkpoint?.(0);
+    await budget?.checkpoint();
   }
-  await checkpoint?.(size);
+  await budget?.checkpoint(size);
   return Buffer.concat(chunks.splice(0));
 }
 
 /** Reads a file, or stdin for `-`, in UTF-8 or the encoding that its byte order mark names. */
-export async function readText(
-  path: string,
-  maxMiB: number,
-  options: Partial<Interruptible> = {},
-): Promise<string> {
+export async function readText(path: string, maxMiB: number, budget?: Interruptible): Promise<string> {
   try {
-    const bytes = await readBytes(path, maxMiB, options);
+    const bytes = await readBytes(path, maxMiB, budget);
     // A character of a string takes up to two bytes.
-    await options.checkpoint?.(bytes.length * 2);
+    await budget?.checkpoint(bytes.length * 2);
     const text = legacyHookDecode(bytes);
     if (text.includes('\0')) throw new Error('it is not text: save it as UTF-8');
     return text;
   } catch (error) {
-    options.signal?.throwIfAborted();
+    budget?.stop.throwIfAborted();
     throw new InputError(
       `cannot read ${inputName(path)}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`,
     );

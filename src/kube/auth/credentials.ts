@@ -4,14 +4,14 @@ import type { RequestOptions } from 'node:https';
 import { createSecureContext, type SecureContext } from 'node:tls';
 // The package's index would load every generated client.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { codeOf } from '../../util/problems';
 import { createAgent } from '../agent';
 import { ApiError, FatalApiError } from '../errors';
-import { codeOf } from '../../util/problems';
+import { tryParseJson } from '../json';
+import { isRecord } from '../objects';
+import { systemCertificates } from '../system-certificates';
 import { type PluginCredential, runExecPlugin } from './exec-plugin';
 import type { UserEntry } from './kubeconfig-schema';
-import { isRecord } from '../objects';
-import { tryParseJson } from '../json';
-import { systemCertificates } from '../system-certificates';
 import type { Target } from './target';
 import { hasCertificate } from './user-checks';
 

@@ -4,11 +4,11 @@ import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { FatalApiError } from '../errors';
 import { codeOf } from '../../util/problems';
+import { FatalApiError } from '../errors';
 import { tryParseJson } from '../json';
-import type { ExecEntry } from './kubeconfig-schema';
 import { isRecord } from '../objects';
+import type { ExecEntry } from './kubeconfig-schema';
 
 /** The `status` of an ExecCredential. */
 export interface PluginCredential {

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { KubeconfigError } from '../errors';
 import { codeOf } from '../../util/problems';
+import { KubeconfigError } from '../errors';
+import { isRecord } from '../objects';
 import {
   type ClusterEntry,
   type ContextEntry,
@@ -11,7 +12,6 @@ import {
   type UserEntry,
 } from './kubeconfig-schema';
 import { parseKubeconfigYaml, UnreadableYaml } from './kubeconfig-yaml';
-import { isRecord } from '../objects';
 
 export interface MergedKubeconfig {
   currentContext?: string;

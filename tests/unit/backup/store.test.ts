@@ -179,7 +179,7 @@ describe('another revision of a saved object', () => {
 describe('opening the store', () => {
   test('in a dry run leaves nothing behind', async () => {
     const parent = newFolder();
-    await (await openStore(join(parent, 'a/b'), KEY, { dryRun: true })).save(revision('1'), DELETION);
+    expect(await openStore(join(parent, 'a/b'), KEY, { dryRun: true })).toBeUndefined();
     expect(fs.readdirSync(parent)).toEqual([]);
   });
 

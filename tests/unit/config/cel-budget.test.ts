@@ -130,7 +130,7 @@ test('a match that reached its time limit without using the CPU is made again', 
   jest.spyOn(process, 'cpuUsage').mockReturnValue({ user: 0, system: 0 });
   let calls = 0;
   const match = () => ++calls > 1 || Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-  expect(withBudget(100_000, () => spendCpuTime(true, match))).toBe(true);
+  expect(withBudget(100_000, () => spendCpuTime(match))).toBe(true);
 });
 
 test('outside an evaluation there is no limit', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parseDuration } from '../../../src/util/duration';
+import { parseDuration } from '../../../src/util/time';
 import { fileWith, load } from './load';
 
 test.each([

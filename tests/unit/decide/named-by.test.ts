@@ -316,6 +316,16 @@ test.each<any>([
   ['a Secret is to be reported', 1, [key], { action: 'report' }],
   ['a Secret is deleted with its owner', 1, [work, owned]],
   ['a Job is deleted with only its pod', 0, [work, pod('p', { owner: work, ended: '2h' })]],
+  [
+    'a Job is deleted, and an active pod has a custom owner that was not read',
+    1,
+    [work, pod('p', { owner: object('Widget', 'link', { owner: work }) })],
+  ],
+  [
+    'a Job is deleted, and only a finished pod has such an owner',
+    0,
+    [work, pod('p', { owner: object('Widget', 'link', { owner: work }), ended: '2h' })],
+  ],
   ['every Secret is kept anyway', 0, [key, pod('p', { uses: key }), secret('ci-new', { age: '1m' })]],
   ['the rule has references: jobs', 0, [key], { references: 'jobs' }],
 ])('when %s, the number of searches is %d', async (_, count, objects, rule = {}) => {

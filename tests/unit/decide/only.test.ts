@@ -40,3 +40,29 @@ test.each<any>([
   expect(Object.values(outcomesOf(decisions))).toEqual(outcomes);
   expect(decisions.filter(({ action, takesAlong }) => action === 'keep' && takesAlong)).toEqual([]);
 });
+
+test('an object that is in use again says so and loses its mark, whatever the reviewed plan has', async () => {
+  const { decisions } = await sweep({
+    objects: [due, pod('p', { uses: due })],
+    rule: grace,
+    only: new Map(),
+  });
+  expect(outcomesOf(decisions)).toEqual({ 'Secret/ci-key': 'unmark: in-use' });
+});
+
+test.each<any>([
+  { name: 'all are taken', objects: [work, token], notices: [] },
+  {
+    name: 'one object is gone',
+    objects: [work],
+    notices: [expect.stringContaining('1 of 2 reviewed steps')],
+  },
+  {
+    name: 'one object must stay',
+    objects: [work, token, pod('p', { uses: token })],
+    notices: [expect.stringContaining('1 of 2 reviewed steps')],
+  },
+])('a notice counts the reviewed steps that were not taken: $name', async ({ objects, notices }) => {
+  const { report } = await sweep({ objects, only: new Map([planned(work), planned(token)] as any) });
+  expect([...report.problems.notices]).toEqual(notices);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { reservedReasonOf } from '../../../src/model/reserved';
+import { reservedReasonOf } from '../../../src/model/select';
 import { CONFIG_MAP, JOB, NAMESPACE, SECRET } from '../../../src/kube/kinds';
 
 test.each([

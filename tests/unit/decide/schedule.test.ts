@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import { labelOf } from '../../../src/util/phrases';
+import { labelOf } from '../../../src/util/text';
 import { claim, job, object, secret } from '../../harness/objects';
-import { byLabel, outcomesOf, sweep } from './sweep';
+import { plan } from '../../../src/decide/plan';
+import { ReadSelection } from '../../../src/read/reduce';
+import { byLabel, completerOf, outcomesOf, rulesOf, snapshotOf, sweep } from './sweep';
 
 const labelsOf = (decisions) => decisions.map(({ object }) => labelOf(object));
 const old = (name, age, options = {}) => secret(name, { age, ...options });
@@ -116,6 +118,27 @@ describe('the cap', () => {
     expect(labelsOf(steps)).toEqual(order.slice(0, maxDeletes));
     expect(labelsOf(left)).toEqual(order.slice(maxDeletes));
     for (const decision of left) expect(decision).toMatchObject({ action: 'keep', reasons });
+  });
+
+  test.each([
+    { name: 'in all namespaces', spentIn: ['a', 'b'], deletes: [['ci-older'], []] },
+    {
+      name: 'only where the account may delete',
+      spentIn: ['b'],
+      deletes: [['ci-older', 'ci-old'], ['ci-new']],
+    },
+  ])('is spent on the longest idle $name', async ({ spentIn, deletes }) => {
+    const rules = await rulesOf([{ prefix: 'ci-' }]);
+    const selection = new ReadSelection(rules);
+    const snapshots = Object.entries({
+      a: [old('ci-old', '8h'), old('ci-older', '9h')],
+      b: [old('ci-new', '3h'), old('ci-newer', '2h')],
+    }).map(([namespace, objects]) => ({ ...snapshotOf(objects, rules, selection), namespace }));
+    const cap = { maxDeletes: 1, isSpentIn: (namespace) => spentIn.includes(namespace) };
+    const plans = await completerOf({ objects: [] }, selection)(plan(snapshots, selection, { cap }));
+    const namesOf = ({ decisions }) =>
+      decisions.filter(({ action }) => action === 'delete').map(({ object }) => object.name);
+    expect(plans.map(namesOf)).toEqual(deletes);
   });
 
   test('counts only deletes, but holds back what counts on one that it leaves', async () => {

@@ -17,7 +17,7 @@ import { createReducer, ReadSelection } from '../../../src/read/reduce';
 import { conclude } from '../../../src/output/findings';
 import { emptyReport } from '../../../src/output/report';
 import { Problems } from '../../../src/util/problems';
-import { labelOf } from '../../../src/util/phrases';
+import { labelOf } from '../../../src/util/text';
 import { KINDS as SERVED } from '../../harness/kinds';
 import { NOW } from '../../harness/objects';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { labelOf } from '../../../src/util/phrases';
+import { labelOf } from '../../../src/util/text';
 import { job, pod, secret } from '../../harness/objects';
 import { byLabel, sweep } from './sweep';
 

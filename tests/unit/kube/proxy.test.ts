@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { proxyFromEnvironment } from '../../../src/kube/proxy';
+import { proxyFromEnvironment } from '../../../src/kube/agent';
 
 test.each([
   [{ HTTPS_PROXY: 'proxy.test:3128' }, 'http://proxy.test:3128'],

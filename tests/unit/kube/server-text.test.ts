@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { refusal } from '../../../src/kube/errors';
-import { shorten } from '../../../src/util/shorten';
+import { shorten } from '../../../src/util/text';
 import { ServerWarnings } from '../../../src/kube/warnings';
 
 test.each([

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { claim, job, object, pod, secret, workload } from '../../harness/objects';
+import { ago, claim, configMap, job, object, pod, secret, workload } from '../../harness/objects';
 
 /** Generated namespaces. A few names serve all of them, so that objects often own, use and group with each other. */
 
@@ -92,3 +92,47 @@ const rule = fc.record({
 });
 
 export const clusters = fc.record({ objects, rule });
+
+/** A chain of two that no rule selects. */
+const dependents = fc.subarray([...JOBS, SECRETS[2]], { minLength: 1, maxLength: 2 }).map((owners) => {
+  const settings = configMap('settings', { owner: owners });
+  return [settings, secret('deep', { owner: settings })];
+});
+
+/** The same with a grace period on some rules, and with every owner present, since a file cannot show that one is gone. */
+export const wholeClusters = fc
+  .tuple(
+    clusters,
+    dependents,
+    fc.constantFrom(undefined, '1h'),
+    fc.infiniteStream(fc.constantFrom('2h', '2h', '2h', '10m', undefined)),
+  )
+  .map(([{ objects: own, rule: keys }, more, grace, marks]) => {
+    const all = [...own, ...more];
+    const isPresent = ({ uid }) => all.some(({ metadata }) => metadata.uid === uid);
+    const complete = ({ metadata, ...rest }) => {
+      const marked = marks.next().value;
+      const annotations = grace && marked && { 'sweeper/marked': ago(marked) };
+      return {
+        ...rest,
+        metadata: { ...metadata, annotations, ownerReferences: metadata.ownerReferences?.filter(isPresent) },
+      };
+    };
+    return { objects: JSON.parse(JSON.stringify(all.map(complete))), rule: { ...keys, grace } };
+  });
+
+/** The objects under the names that the default preset selects. */
+export const asSourcegraph = (objects) =>
+  JSON.parse(JSON.stringify(objects).replaceAll('"ci-', '"sg-executor-job-batches-'));
+
+/** What the garbage collector deletes after these UIDs, and they themselves. */
+export function lostAfter(uids, objects) {
+  const lost = new Set(uids);
+  const isLost = ({ uid }) => lost.has(uid);
+  for (let size = -1; size < lost.size;) {
+    size = lost.size;
+    for (const { metadata } of objects)
+      if (metadata.ownerReferences?.length && metadata.ownerReferences.every(isLost)) lost.add(metadata.uid);
+  }
+  return lost;
+}

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { isActivePod } from '../../../src/model/snapshot';
-import { labelOf as labelOfFacts } from '../../../src/util/phrases';
+import { labelOf as labelOfFacts } from '../../../src/util/text';
 import { ago, labelOf, object } from '../../harness/objects';
 import { sweep } from '../decide/sweep';
 import { clusters } from './clusters';

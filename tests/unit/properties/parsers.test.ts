@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compileCondition } from '../../../src/config/condition';
-import { parseDuration } from '../../../src/util/duration';
+import { parseDuration } from '../../../src/util/time';
 import { InvalidValue } from '../../../src/util/problems';
 import { parseRulesFile } from '../../../src/config/rules-file';
 import { parseSelector } from '../../../src/config/selector';
 import { parseShownField } from '../../../src/config/shown-field';
-import { durationOf } from '../../../src/util/phrases';
+import { durationOf } from '../../../src/util/text';
 
 fc.configureGlobal({ seed: 699, numRuns: Number(process.env.PROPERTY_RUNS ?? 500) });
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { labelOf } from '../../../src/util/phrases';
+import { labelOf } from '../../../src/util/text';
 import { checkAfter } from '../act/check';
 import { sweep } from '../decide/sweep';
 import { clusters } from './clusters';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { SWEEP_CODES } from '../../../src/model/decision';
-import { labelOf as labelOfItem } from '../../../src/util/phrases';
+import { labelOf as labelOfItem } from '../../../src/util/text';
 import { labelOf, object, pod } from '../../harness/objects';
 import { byLabel, sweep } from '../decide/sweep';
 import { ACTIVE, clusters, podOptions, WIDGETS } from './clusters';

@@ -3,7 +3,12 @@ import { stringify } from 'yaml';
 import { parseDump } from '../../../src/read/dump-parser';
 import { times } from '../../harness/objects';
 
-const parse = (text, options = {}) => parseDump(text, { checkpoint: async () => undefined, ...options });
+const parse = (text, { uidsOptional = false, ...budget } = {} as any) =>
+  parseDump(
+    text,
+    { stop: new AbortController().signal, check() {}, async checkpoint() {}, ...budget },
+    uidsOptional,
+  );
 const configMap = (name, more = {}) => ({
   apiVersion: 'v1',
   kind: 'ConfigMap',
@@ -55,24 +60,25 @@ test.each([
       kind: 'ConfigMapList',
     }),
   },
-])('a long file of $form is read whole, in small announced pieces', async ({ text }) => {
-  const announced = [];
-  expect(await parse(text, { checkpoint: async (bytes) => announced.push(bytes) })).toEqual(objects);
-  expect(Math.max(...announced)).toBeLessThan(1.5 * 2 ** 20);
-  expect(announced.reduce((sum, bytes) => sum + bytes)).toBeGreaterThan(text.length);
+])('a long file of $form is read whole', async ({ text }) => {
+  expect(await parse(text)).toEqual(objects);
 });
 
-test('parsing ends at the checkpoint that throws', async () => {
-  let calls = 0;
-  const checkpoint = async () => {
-    if (++calls === 2) throw new Error('stopped');
-  };
-  await expect(parse(`${kubectlYaml}: [`, { checkpoint })).rejects.toThrow('stopped');
+test('YAML is parsed no further once time or memory is short', async () => {
+  const stop = new AbortController();
+  const check = () => stop.abort(new Error('stopped'));
+  await expect(parse(`${kubectlYaml}: [`, { check, stop: stop.signal })).rejects.toThrow('stopped');
+});
+
+test('the memory that JSON may take is announced before it is parsed', async () => {
+  const checkpoint = async (bytes) => bytes > 2 ** 20 && Promise.reject(new Error('too large'));
+  await expect(parse(`[${'{},'.repeat(20_000)}{}]`, { checkpoint })).rejects.toThrow('too large');
+  expect(await parse(JSON.stringify(list), { checkpoint })).toEqual(objects);
 });
 
 test('following many aliases can be stopped', async () => {
   const text = `a: &a [${'1,'.repeat(500)}]\nb: [${'*a,'.repeat(500)}]`;
-  const checkpoint = async (bytes) => bytes || Promise.reject(new Error('stopped'));
+  const checkpoint = async (bytes) => bytes !== undefined || Promise.reject(new Error('stopped'));
   await expect(parse(text, { checkpoint })).rejects.toThrow('stopped');
 });
 
@@ -114,16 +120,6 @@ test.each([
     input: 'deep YAML',
     text: `kind: ConfigMap\ndata: ${nested}`,
     says: 'the object at line 2 is nested over 1000 levels deep',
-  },
-  {
-    input: 'an object over 4 MiB',
-    text: `---\n---\ndata: ${'x'.repeat(2 ** 22)}`,
-    says: 'from line 2 on, one object is larger than the limit of 4 MiB',
-  },
-  {
-    input: 'a YAML object of too many values',
-    text: `data: [${'1,'.repeat(250_000)}]`,
-    says: 'larger than the limit of 250,000 YAML values',
   },
   {
     input: 'an object without a UID',

@@ -1,6 +1,6 @@
-import { holdsPrivateKey } from './backup-key';
-import { type Flag, FLAGS } from './flags';
 import { InvalidValue } from '../util/problems';
+import { holdsPrivateKey } from './backup-key';
+import { type Flag, FLAG_GROUPS, FLAGS, flagsIn } from './flags';
 import { oneOf, parsedBy, text } from './values';
 
 const identityFile = parsedBy((input) => {
@@ -33,10 +33,23 @@ export const RESTORE_FLAG_GROUPS = {
     },
   },
 } as const satisfies Record<string, Record<string, Flag>>;
+
+export const RESTORE_FLAGS = flagsIn(RESTORE_FLAG_GROUPS);
+
+/** The flags of `sweeper scan` under their headings in the help. */
+export const SCAN_FLAG_GROUPS = {
+  'What counts as left over:': { minAge: FLAGS.minAge },
+  'Where:': {
+    ...FLAG_GROUPS['Where:'],
+    excludeNamespace: { ...FLAGS.excludeNamespace, help: 'do not look here (* is a wildcard)' },
+  },
+  'How:': { concurrency: FLAGS.concurrency, timeout: FLAGS.timeout },
+  'Output:': {
+    output: FLAGS.output,
+    verbose: { ...FLAGS.verbose, help: 'list every preset, family and namespace' },
+    suggest: { ...FLAGS.verbose, short: undefined, help: 'print a rules file for what was found' },
+  },
+} as const satisfies Record<string, Record<string, Flag>>;
 // Stryker restore StringLiteral
 
-export const RESTORE_FLAGS = {
-  ...RESTORE_FLAG_GROUPS['Which backup:'],
-  ...RESTORE_FLAG_GROUPS['Where to restore:'],
-  ...RESTORE_FLAG_GROUPS['How:'],
-};
+export const SCAN_FLAGS = flagsIn(SCAN_FLAG_GROUPS);

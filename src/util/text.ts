@@ -1,3 +1,27 @@
+/** Well-formed text of at most `max` UTF-16 units. If it had to be cut, the last of them is `…`. */
+export function shorten(text: string, max: number): string {
+  const short = text.length > max ? `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+  // Encoding replaces a lone surrogate, and makes a copy that does not keep the long text in memory.
+  return Buffer.from(short).toString();
+}
+
+/** Control characters, line separators and the marks that reorder text. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
+
+/** One line that a terminal or a log shows as it is. The escapes are also valid inside a JSON string. */
+export function printable(text: string): string {
+  return text.replace(
+    UNPRINTABLE,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** What the user wrote, for an error message. A URL may be a credential, so it is left out. */
+export function quoted(text: string): string {
+  const shown = text.replace(/:\/\/.*/s, '://…');
+  return `"${shorten(shown, 81)}"`;
+}
+
 /** Separates thousands with commas. `toLocaleString` would load megabytes of locale data. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
