@@ -1,21 +1,7 @@
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
-
-/** The licence of every package whose code is in the bundle, which those licences ask to be shipped. */
-function licencesOf(inputs: string[]): string {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  return [...folders]
-    .sort()
-    .flatMap((folder) =>
-      readdirSync(folder)
-        .filter((file) => /^licen[cs]e/i.test(file))
-        .map(
-          (file) =>
-            `${folder.split('node_modules/').pop() ?? ''}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`,
-        ),
-    )
-    .join('\n---\n\n');
-}
+import { librariesOf, licenceTextsOf } from './libraries';
+import { sbomOf } from './sbom';
 
 /**
  * client-node's KubeConfig imports its generated clients, node-fetch and a SOCKS agent for methods that
@@ -53,4 +39,6 @@ const { metafile } = await build({
 });
 cpSync('src/config/presets', 'dist/presets', { recursive: true });
 const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
-writeFileSync('dist/LICENSES.txt', licencesOf(bundled));
+const libraries = librariesOf(bundled);
+writeFileSync('dist/LICENSES.txt', licenceTextsOf(libraries));
+writeFileSync('dist/sbom.cdx.json', `${JSON.stringify(sbomOf(libraries), null, 2)}\n`);

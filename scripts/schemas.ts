@@ -9,7 +9,7 @@ type JsonSchema = Record<string, unknown>;
 function allowSingleEntry(node: JsonSchema): void {
   if (!node.orSingleEntry) return;
   const { type, items, minItems } = node;
-  Object.assign(node, { anyOf: [items, { type, items, minItems }] });
+  node.anyOf = [items, { type, items, minItems }];
   for (const key of ['orSingleEntry', 'type', 'items', 'minItems']) Reflect.deleteProperty(node, key);
 }
 
