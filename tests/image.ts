@@ -77,7 +77,9 @@ const files = await buildah('mount', container);
 assert.deepEqual(readdirSync(join(files, 'app')).sort(), ['LICENSE', 'bin', 'dist', 'package.json']);
 assert.equal(config.User, '65532:65532');
 assert.equal(config.Labels['org.opencontainers.image.version'], '1.2.3');
-passed('the image builds, and holds the bundle alone');
+for (const file of ['dist/sbom.cdx.json', 'dist/LICENSES.txt'])
+  assert.equal(readFileSync(join(files, 'app', file), 'utf8'), readFileSync(join(ROOT, file), 'utf8'));
+passed('the image builds, and holds the bundle alone, with its SBOM and licences');
 
 const { cluster, address } = await startControlPlane();
 const incident = INCIDENTS.sourcegraph;

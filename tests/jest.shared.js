@@ -17,3 +17,11 @@ export const shared = {
   transformIgnorePatterns: [`/node_modules/(?!(${ESM_ONLY.join('|')})/)`],
   modulePathIgnorePatterns: ['<rootDir>/.stryker-tmp'],
 };
+
+/** For the tests that run the built CLI, a control plane and other programs. */
+export const withPrograms = {
+  ...shared,
+  testEnvironment: '<rootDir>/tests/jest/environment.js',
+  globalSetup: '<rootDir>/tests/jest/setup.ts',
+  globalTeardown: '<rootDir>/tests/jest/teardown.ts',
+};

@@ -1,20 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { startControlPlane } from '../harness/control-plane';
+import { describe, expect, test } from '@jest/globals';
+import { sharedCluster } from '../harness/cluster';
 import { BACKUP_KEY, helmOn, ofKind, parseManifests, podOf, SEARCH_KINDS } from '../harness/helm';
 import { INCIDENTS } from '../harness/incidents';
 import { sweeper } from '../harness/sweeper';
 
-let plane;
-let cluster;
-let helm;
-
-// `references: complete` needs every custom kind, and other tests add some to the shared cluster.
-beforeAll(async () => {
-  plane = await startControlPlane();
-  ({ cluster } = plane);
-  helm = helmOn(cluster);
-});
-afterAll(() => plane?.stop());
+const cluster = sharedCluster();
+const helm = helmOn(cluster);
 
 /** One sorted line for each thing that the roles allow. */
 function grantsOf(objects) {

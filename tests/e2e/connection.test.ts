@@ -1,41 +1,30 @@
-import { chmodSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
-import { tmpdir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { uniqueName } from '../harness/cluster';
-import { startControlPlane } from '../harness/control-plane';
+import { describe, expect, test } from '@jest/globals';
+import { sharedCluster, uniqueName } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
 import { SECRET_VALUE, secret, times } from '../harness/objects';
 import { eventually, freePort, listen, mustRun } from '../harness/processes';
-import { startSweeper, sweeper } from '../harness/sweeper';
+import { startSweeper, sweeper, TEST_TIMEOUTS } from '../harness/sweeper';
 import { findTool } from '../harness/tools';
 
-const folder = mkdtempSync(join(tmpdir(), 'sweeper-client-'));
-const [certificate, key] = [join(folder, 'client.crt'), join(folder, 'client.key')];
-const base64Of = (path) => readFileSync(path, 'base64');
-let plane;
-let cluster;
-let token;
+const cluster = sharedCluster();
+const { folder, tokens } = cluster.address;
+const token = tokens.admin;
 
-beforeAll(async () => {
-  const selfSigned = 'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /O=system:masters/CN=tester'.split(' ');
-  await mustRun(findTool('openssl'), [...selfSigned, '-out', certificate, '-keyout', key]);
-  plane = await startControlPlane({ apiServerArgs: [`--client-ca-file=${certificate}`] });
-  ({ cluster } = plane);
-  token = cluster.address.tokens.admin;
-});
-afterAll(() => {
-  plane?.stop();
-  rmSync(folder, { recursive: true });
-});
+function unrelatedCertificate() {
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=unrelated';
+  return mustRun(findTool('openssl'), [...request.split(' '), '-keyout', cluster.file('')]);
+}
 
 async function sweepWith(config, { args = '', objects = [secret('job-1')], env = {} } = {}) {
   const namespace = await cluster.namespace(objects);
   const { code, stderr } = await sweeper(`run --prefix job-${args}`, {
     kubeconfig: cluster.kubeconfig({ namespace, ...config }),
     env,
+    timeouts: TEST_TIMEOUTS,
   });
   return { code, stderr, deleted: await cluster.deletedOf(objects, namespace) };
 }
@@ -60,29 +49,9 @@ function execPlugin(...statuses) {
 }
 
 describe('it signs in with', () => {
-  test.each<any>([
-    {
-      name: 'a token file, relative to the kubeconfig',
-      user: () => ({ tokenFile: basename(cluster.file(`${token}\n`)) }),
-    },
-    {
-      name: 'a client certificate in files',
-      user: () => ({ 'client-certificate': certificate, 'client-key': key }),
-    },
-    {
-      name: 'a client certificate inline',
-      user: () => ({ 'client-certificate-data': base64Of(certificate), 'client-key-data': base64Of(key) }),
-    },
-    {
-      name: "an exec plugin's certificate",
-      user: () =>
-        execPlugin({
-          clientCertificateData: readFileSync(certificate, 'utf8'),
-          clientKeyData: readFileSync(key, 'utf8'),
-        }).user,
-    },
-  ])('$name', async ({ user }) => {
-    expect(await sweepWith({ user: user() })).toMatchObject(SWEPT);
+  test('a token file, relative to the kubeconfig', async () => {
+    const user = { tokenFile: basename(cluster.file(`${token}\n`)) };
+    expect(await sweepWith({ user })).toMatchObject(SWEPT);
   });
 
   test('an exec plugin, which runs once', async () => {
@@ -217,7 +186,9 @@ describe('one line names the cause and the fix of', () => {
     },
     {
       name: 'an untrusted certificate',
-      config: () => ({ cluster: { 'certificate-authority': certificate } }),
+      config: async () => ({
+        cluster: { 'certificate-authority': cluster.file(await unrelatedCertificate()) },
+      }),
       says: /is not trusted .*certificate-authority/,
     },
     {

@@ -1,11 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { uniqueName } from '../harness/cluster';
 import { startControlPlane } from '../harness/control-plane';
-import { executorJob } from '../harness/incidents';
 import { pathOf } from '../harness/kinds';
-import { claim, job, labelsOf, pod, times } from '../harness/objects';
-import { eventually } from '../harness/processes';
+import { ago, claim, configMap, job, pod, secret, SECRET_BASE64, workload } from '../harness/objects';
+import { eventually, mustRun } from '../harness/processes';
 import { fatesOf, sweeper } from '../harness/sweeper';
+import { findTool } from '../harness/tools';
+import { patchableJob } from './runs';
 
 let plane;
 let cluster;
@@ -14,6 +17,31 @@ beforeAll(async () => {
   ({ cluster } = plane);
 });
 afterAll(() => plane?.stop());
+
+/** With `written`, the server records each later write in managedFields, as it does for real objects. */
+const OLD = { age: '200d', written: '200d' };
+
+async function scene(objects) {
+  const namespace = await cluster.namespace(objects);
+  const cli = (args) => sweeper(args, { kubeconfig: cluster.kubeconfig({ namespace }) });
+  const get = ({ kind, metadata }) => cluster.get(kind, namespace, metadata.name);
+  const pathTo = ({ kind, metadata }) => pathOf(kind, namespace, metadata.name);
+  return {
+    namespace,
+    cli,
+    get,
+    pathTo,
+    run: async (flags) => fatesOf((await cli(`run --prefix job- ${flags} -o json`)).report),
+    markOf: async (each) => (await get(each)).metadata.annotations?.['sweeper/marked'],
+    /** In place of waiting for the grace period. */
+    markEarlier: (each, age) =>
+      cluster.call('PATCH', `${pathTo(each)}?fieldManager=sweeper-mark`, {
+        metadata: { annotations: { 'sweeper/marked': ago(age) } },
+      }),
+    untilGone: (gone) =>
+      eventually('the objects to go', async () => (await Promise.all(gone.map(get))).every((each) => !each)),
+  };
+}
 
 test("a swept Job's pods go with it, and a PVC that its finalizer holds is not waited for", async () => {
   const [finished, volume] = [
@@ -54,73 +82,104 @@ test("a swept Job's pods go with it, and a PVC that its finalizer holds is not w
   );
 });
 
-const MIN_AGE_SECONDS = 6;
+test('a reinstall loses nothing under --grace, and the next one gets a whole grace period again', async () => {
+  const password = secret('job-password', OLD);
+  const shop = workload('Deployment', 'shop', { uses: password });
+  const { namespace, run, pathTo, markOf, markEarlier } = await scene([password, shop]);
+  const fate = async () => (await run('--grace 24h'))['Secret/job-password'];
 
-/** Plays the executor and the kubelet for one job, and gives what was missing when the job needed it. */
-async function execute(namespace, id, killed) {
-  const { token, volume, work } = executorJob(id);
-  const objects = [
-    token,
-    claim(volume.metadata.name),
-    { ...work, spec: { ...work.spec, backoffLimit: 0 }, status: undefined },
-  ];
-  for (const each of objects.slice(0, 2)) await cluster.create(each, namespace);
-  if (killed === 'before the Job') return [];
-  await cluster.create(objects[2], namespace);
-  const selector = `${pathOf('Pod', namespace)}?labelSelector=job-name=${work.metadata.name}`;
-  const { metadata } = await eventually('a pod', async () => (await cluster.call('GET', selector)).items[0]);
-  const setStatus = (phase, state) =>
-    cluster.call('PATCH', `${pathOf('Pod', namespace, metadata.name)}/status`, {
-      status: { phase, containerStatuses: [{ name: 'main', state }] },
-    });
+  expect(await fate()).toBe('keep in-use');
+  await cluster.call('DELETE', pathTo(shop));
+  expect([await fate(), await fate()]).toEqual(['mark done', 'keep in-grace']);
 
-  // Some wait for a node, and some run, for longer than the minimum age.
-  await sleep(id % 2 === 0 ? (MIN_AGE_SECONDS + 3) * 1000 : 200);
-  await setStatus('Running', { running: { startedAt: new Date().toISOString() } });
-  await sleep(id % 2 === 0 ? 200 : (MIN_AGE_SECONDS + 3) * 1000);
-  const lost = await cluster.deletedOf(objects, namespace);
-  const exitCode = id % 5 === 0 ? 1 : 0;
-  await setStatus(exitCode ? 'Failed' : 'Succeeded', {
-    terminated: { exitCode, finishedAt: new Date().toISOString() },
-  });
-  if (killed) return lost;
-  for (const each of objects.toReversed())
-    await cluster.request('DELETE', pathOf(each.kind, namespace, each.metadata.name), {
-      propagationPolicy: 'Background',
-    });
-  return lost;
-}
+  await cluster.store([shop], namespace);
+  await markEarlier(password, '25h');
+  expect([await fate(), await markOf(password)]).toEqual(['unmark done', undefined]);
 
-test('while jobs start, run and are abandoned, no live one loses anything and every abandoned one is cleared', async () => {
-  const namespace = await cluster.namespace();
-  const kubeconfig = cluster.kubeconfig({ namespace });
-  const codes = new Set();
-  const sweep = async () =>
-    codes.add(
-      (await sweeper(`run --min-age ${MIN_AGE_SECONDS}s --deadline 1s --max-runtime 2s`, { kubeconfig }))
-        .code,
-    );
-  const fates = [false, 'before the Job', 'while it runs'];
-  let working = true;
-  const work = Promise.all(
-    times(24, (id) => sleep(id * 500).then(() => execute(namespace, id, fates[id % 3]))),
-  ).finally(() => (working = false));
+  await cluster.call('DELETE', pathTo(shop));
+  expect(await fate()).toBe('mark done');
+});
 
-  const keepSweeping = async () => {
-    while (working) await sweep();
-  };
-  const [losses] = await Promise.all([work, keepSweeping()]);
-  expect(losses.flat()).toEqual([]);
+test('a Job, its Secret and its bound PVC are marked together, and go together', async () => {
+  const token = secret('job-1-token', OLD);
+  const cache = claim('job-1-cache', { ...OLD, bound: true, finalizers: ['kubernetes.io/pvc-protection'] });
+  const finished = patchableJob('job-1', { ...OLD, completed: '199d', uses: [token, cache] });
+  const worker = pod('job-1-x', { ...OLD, owner: finished, ended: '199d', uses: [token, cache] });
+  const together = [finished, token, cache];
+  const { run, markOf, markEarlier, untilGone } = await scene([...together, worker]);
+  const fates = async () => Object.values(await run('--grace 24h'));
 
-  const remaining = async () => {
-    const lists = ['Job', 'Pod', 'Secret', 'PersistentVolumeClaim'].map(async (kind) =>
-      (await cluster.list(kind, namespace)).map((each) => ({ ...each, kind })),
-    );
-    return labelsOf((await Promise.all(lists)).flat());
-  };
-  await eventually(
-    'the namespace to be empty',
-    async () => (await sweep()) && (await remaining()).length === 0,
+  expect(await fates()).toEqual(Array(3).fill('mark done'));
+  expect(new Set(await Promise.all(together.map(markOf))).size).toBe(1);
+
+  for (const each of [finished, token]) await markEarlier(each, '25h');
+  expect(await fates()).toEqual(Array(3).fill('keep in-grace'));
+
+  await markEarlier(cache, '25h');
+  expect(await fates()).toEqual(Array(3).fill('delete done'));
+  await untilGone([...together, worker]);
+});
+
+test('what `run --backup` deletes or takes along comes back byte for byte, with a key from age-keygen', async () => {
+  const [identity, folder] = ['identity', 'backups'].map((name) =>
+    join(plane.address.folder, uniqueName(name)),
   );
-  expect([...codes]).toEqual([0]);
-}, 180_000);
+  await mustRun(findTool('age-keygen'), ['-o', identity]);
+  const key = (await mustRun(findTool('age-keygen'), ['-y', identity])).trim();
+  const bytes = () => ({ token: SECRET_BASE64, bytes: randomBytes(50_000).toString('base64') });
+  const owner = job('job-1', { completed: '2h' });
+  const saved = [
+    secret(`job-${'a'.repeat(249)}`, { data: bytes() }),
+    secret('job-1-selected', { owner, data: bytes() }),
+    secret('unselected', { owner, data: bytes() }),
+    configMap('script', { owner, data: { 'run.sh': 'echo "é 🧹"\r\n' }, binaryData: { bytes: 'AP8=' } }),
+  ];
+  const { cli, run, get, untilGone } = await scene([owner, ...saved]);
+  const flags = `--references jobs --backup ${folder} --backup-key ${key}`;
+
+  expect(await run(flags)).toMatchObject({ 'Job/job-1': 'delete done' });
+  await untilGone([owner, ...saved]);
+  for (const original of saved) {
+    const { kind, metadata } = original;
+    const restored = await cli(`restore ${kind}/${metadata.name} --backup ${folder} --identity ${identity}`);
+    expect(restored).toMatchObject({ code: 0 });
+    const { data, binaryData } = await get(original);
+    expect({ data, binaryData }).toEqual({ data: original.data, binaryData: original.binaryData });
+  }
+  expect(Object.values(await run(flags))).toEqual(Array(2).fill(expect.stringMatching(/^keep protected/)));
+});
+
+test('after a plan is reviewed and the cluster changes, --only adds nothing', async () => {
+  const [planned, replaced, wanted, freed] = [2, 3, 4, 5].map((id) => secret(`job-${id}`));
+  const shop = workload('Deployment', 'shop', { uses: freed });
+  const token = secret('job-1-token');
+  const grown = job('job-1', { completed: '2h', uses: token });
+  const withNewPod = job('job-6', { completed: '2h' });
+  const { namespace, cli, run, pathTo } = await scene([
+    ...[planned, replaced, wanted, freed],
+    ...[shop, token, grown, withNewPod],
+  ]);
+  const plan = cluster.file((await cli('run --prefix job- --dry-run -o json')).stdout);
+
+  await cluster.call('DELETE', pathTo(shop));
+  const added = [
+    secret('job-3', { incarnation: 'new' }),
+    workload('Deployment', 'new', { uses: wanted }),
+    configMap('results', { owner: grown }),
+    pod('job-6-x', { owner: withNewPod, ended: '2h' }),
+    secret('job-7'),
+  ];
+  await cluster.store(added, namespace);
+
+  expect(await run(`--only ${plan}`)).toEqual({
+    'Job/job-1': 'keep not-in-plan',
+    'Secret/job-1-token': 'keep not-in-plan',
+    'Secret/job-2': 'delete done',
+    'Secret/job-3': 'keep not-in-plan',
+    'Secret/job-4': 'keep in-use',
+    'Secret/job-5': 'keep not-in-plan',
+    'Job/job-6': 'delete done',
+    'Secret/job-7': 'keep not-in-plan',
+  });
+  expect((await cluster.list('Secret', namespace)).length).toBe(5);
+});

@@ -4,12 +4,12 @@ import { pathOf } from '../harness/kinds';
 import { object, pod, secret } from '../harness/objects';
 import { eventually } from '../harness/processes';
 import { play } from '../harness/scene';
-import { fatesOf } from '../harness/sweeper';
+import { fatesOf, sweeper, TEST_TIMEOUTS } from '../harness/sweeper';
 
 let plane;
 let cluster;
 
-/** A cluster of its own, with a dead metrics server and without the systems of two presets. */
+/** A cluster of its own, whose kinds may change. It has a dead metrics server, and lacks the systems of two presets. */
 beforeAll(async () => {
   plane = await startControlPlane();
   ({ cluster } = plane);
@@ -132,4 +132,42 @@ test('an expression cannot make a delete cascade into running work', async () =>
     args: withRule({ kinds: 'widgets', when: 'true' }),
   });
   expect(deleted).toEqual(['Widget/job-ready']);
+});
+
+test('rules that name two versions of one kind decide once for each object, each on its own version', async () => {
+  const group = 'versions.example.org';
+  const schema = { openAPIV3Schema: { type: 'object' } };
+  const versions = ['v1', 'v1beta1'].map((name) => ({ name, served: true, storage: name === 'v1', schema }));
+  await cluster.create({
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `gadgets.${group}` },
+    spec: { group, names: { kind: 'Gadget', plural: 'gadgets' }, scope: 'Namespaced', versions },
+  });
+  const namespace = await cluster.namespace();
+  const path = `/apis/${group}/v1/namespaces/${namespace}/gadgets`;
+  await eventually('the kind', async () => (await cluster.request('GET', path)).status === 200);
+  for (const name of ['job-1', 'job-2'])
+    await cluster.call('POST', path, { apiVersion: `${group}/v1`, kind: 'Gadget', metadata: { name } });
+  const rule = (version, keys) => ({
+    kinds: `gadgets.${version}.${group}`,
+    when: `object.apiVersion == '${group}/${version}'`,
+    minAge: '1ms',
+    references: 'jobs',
+    ...keys,
+  });
+  const config = cluster.file({
+    version: 1,
+    rules: [rule('v1beta1', { prefix: 'job-1', action: 'report' }), rule('v1', { prefix: 'job-' })],
+  });
+  const actions = await eventually('the objects to be old enough', async () => {
+    const { report } = await sweeper(`run --config ${config} --dry-run -o json`, {
+      kubeconfig: cluster.kubeconfig({ namespace }),
+      timeouts: TEST_TIMEOUTS,
+    });
+    return (
+      report.errors.length + report.summary.kept === 0 &&
+      report.objects.map(({ name, action }) => `${action} ${name}`)
+    );
+  });
+  expect(actions.sort()).toEqual(['delete job-2', 'report job-1']);
 });

@@ -1,8 +1,9 @@
-import { beforeAll, expect, test } from '@jest/globals';
+import { beforeEach, expect, test } from '@jest/globals';
 import { sharedCluster } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
-import { ago, job, object, pod, secret } from '../harness/objects';
+import { job, object, pod, secret } from '../harness/objects';
 import { sweeper } from '../harness/sweeper';
+import { after } from '../harness/time';
 
 const cluster = sharedCluster();
 const [used, widget] = [secret('job-used'), object('Widget', 'pipeline')];
@@ -20,7 +21,7 @@ const objects = [
 ];
 let namespace;
 let kubeconfig;
-beforeAll(async () => {
+beforeEach(async () => {
   namespace = await cluster.namespace(objects);
   kubeconfig = cluster.kubeconfig({ namespace });
 });
@@ -47,17 +48,22 @@ test.each([
   },
   { subject: 'secrets/job-used', says: /kept\n[^]*in-use +used by Pod\/app/ },
   { subject: 'secret/job-owned', says: /owner-alive +owned by Widget\/pipeline/ },
-  {
-    subject: 'secret/job-young',
-    says: new RegExp(
-      `too-young +created \\d+ minutes ago[^]*old enough +in \\d+ minutes \\(${ago('-40m')}\\)`,
-    ),
-  },
   { subject: 'secret/database', says: /not selected\n[^]*wants a name that starts with job-/ },
   { subject: 'secret/job-release', says: /not selected\n[^]*a Helm release's record/ },
   { subject: 'po/app', says: /not selected\n[^]*is for Job, Secret/ },
 ])('it says what becomes of $subject', async ({ subject, says }) => {
   expect(await explain(subject)).toMatchObject({ code: 0, stderr: '', stdout: expect.stringMatching(says) });
+});
+
+test('it says when an object that is too young will be old enough', async () => {
+  const { metadata } = await cluster.get('Secret', namespace, 'job-young');
+  const oldEnough = after(metadata.creationTimestamp, '1h');
+  const says = `too-young +created \\d+ minutes ago[^]*old enough +in \\d+ minutes \\(${oldEnough}\\)`;
+  expect(await explain('secret/job-young')).toMatchObject({
+    code: 0,
+    stderr: '',
+    stdout: expect.stringMatching(says),
+  });
 });
 
 test('of an object that is gone, it says where to find out why', async () => {

@@ -3,7 +3,7 @@ import { sharedCluster } from '../harness/cluster';
 import { lagoonWork } from '../harness/incidents';
 import { job, object, pod, SECRET_VALUE, secret, times } from '../harness/objects';
 import { play } from '../harness/scene';
-import { fatesOf } from '../harness/sweeper';
+import { fatesOf, TEST_TIMEOUTS } from '../harness/sweeper';
 
 const cluster = sharedCluster();
 const used = secret('job-used');
@@ -13,7 +13,7 @@ const SECRETS = /^GET .*\/secrets\?/;
 
 describe('a read that fails is never taken for "nothing there"', () => {
   const list = (fields) => JSON.stringify({ apiVersion: 'v1', metadata: {}, ...fields });
-  test.concurrent.each([
+  test.each([
     {
       name: 'a server error that lasts',
       fault: { status: 500 },
@@ -80,15 +80,23 @@ describe('a read that fails is never taken for "nothing there"', () => {
 });
 
 describe('a passing fault is retried', () => {
-  test.concurrent.each([
+  test.each([
     { name: 'server errors', fault: { match: PODS, times: 3, status: 503 } },
     { name: 'half an answer', fault: { match: PODS, times: 1, cut: 'half' as const } },
     { name: 'a dropped connection', fault: { match: SECRETS, times: 2, cut: 'all' as const } },
-    { name: 'a request that gets no answer in 30 s', fault: { match: PODS, times: 1, hang: true } },
     { name: 'a throttled access review', fault: { match: /^POST/, times: 2, status: 429 } },
     { name: 'a throttled delete', fault: { match: /^DELETE/, times: 2, status: 429 } },
   ])('$name', async ({ fault }) => {
     const { code, deleted } = await play({ objects, faults: [fault] });
+    expect({ code, deleted }).toEqual({ code: 0, deleted: ['Secret/job-1'] });
+  });
+
+  test('a request that gets no answer', async () => {
+    const { code, deleted } = await play({
+      objects,
+      faults: [{ match: PODS, times: 1, hang: true }],
+      timeouts: { ...TEST_TIMEOUTS, request: 3000 },
+    });
     expect({ code, deleted }).toEqual({ code: 0, deleted: ['Secret/job-1'] });
   });
 

@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { describe, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { sharedCluster } from '../harness/cluster';
-import { INCIDENTS } from '../harness/incidents';
+import { EVERY_INCIDENT, INCIDENTS } from '../harness/incidents';
 import { KINDS } from '../harness/kinds';
 import { labelsOf, object, pod, SECRET_BASE64, secret } from '../harness/objects';
 import { mustRun } from '../harness/processes';
@@ -17,32 +17,28 @@ const used = secret('job-used');
 const objects = [secret('job-1'), used, pod('app', { uses: used })].map(inCi);
 const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
 
-test.each(Object.keys(INCIDENTS))(
-  "kubectl's own output gives the decisions of the cluster for %s",
-  async (preset) => {
-    const { all, delete: dead } = INCIDENTS[preset];
-    const kubeconfig = cluster.kubeconfig({ namespace: await cluster.namespace(all) });
-    const kinds = [...new Set(all.map(({ kind }) => KINDS[kind].plural))].join();
-    const live = (await sweeper(`run --preset ${preset} --dry-run -o json`, { kubeconfig })).report;
-    for (const format of ['yaml', 'json']) {
-      const flags = [
-        '--kubeconfig',
-        kubeconfig,
-        '--cache-dir',
-        cluster.address.folder,
-        '-o',
-        format,
-        '--show-managed-fields',
-      ];
-      const { code, report } = await runOn(
-        await mustRun(findTool('kubectl'), ['get', kinds, ...flags]),
-        `--preset ${preset}`,
-      );
-      expect([code, report.dryRun, withAction(report, 'delete')]).toEqual([0, true, labelsOf(dead)]);
-      const essence = ({ objects: rows }) =>
-        rows.map(({ name, action, fields }) => ({ name, action, fields }));
-      expect(essence(report)).toEqual(essence(live));
-    }
+test.each(['yaml', 'json'])(
+  "kubectl's own %s gives the decisions of the cluster for every preset",
+  async (format) => {
+    const kubeconfig = cluster.kubeconfig({ namespace: await cluster.namespace(EVERY_INCIDENT) });
+    const presets = `--preset ${Object.keys(INCIDENTS)}`;
+    const kinds = [...new Set(EVERY_INCIDENT.map(({ kind }) => KINDS[kind].plural))].join();
+    const flags = [
+      '--kubeconfig',
+      kubeconfig,
+      '--cache-dir',
+      cluster.address.folder,
+      '--show-managed-fields',
+    ];
+    const dump = await mustRun(findTool('kubectl'), ['get', kinds, ...flags, '-o', format]);
+
+    const live = await sweeper(`run ${presets} --dry-run -o json`, { kubeconfig });
+    const { code, report } = await runOn(dump, presets);
+
+    const dead = Object.values(INCIDENTS).flatMap((incident) => incident.delete);
+    expect([code, report.dryRun, withAction(report, 'delete')]).toEqual([0, true, labelsOf(dead)]);
+    const essence = ({ objects: rows }) => rows.map(({ name, action, fields }) => ({ name, action, fields }));
+    expect(essence(report)).toEqual(essence(live.report));
   },
 );
 

@@ -5,6 +5,7 @@ import { pathOf } from '../harness/kinds';
 import { ago, job, object, secret, workload } from '../harness/objects';
 import { play } from '../harness/scene';
 import { fatesOf } from '../harness/sweeper';
+import { after } from '../harness/time';
 import { asAdmin, patchableJob, reasonOf, rowOf, rulesFile, startWebhook, userWithRoles } from './runs';
 
 const cluster = sharedCluster();
@@ -207,14 +208,15 @@ describe('a mark on an owner in allowOwners', () => {
     `--config ${rulesFile([{ prefix: 'job-', references: 'jobs', allowOwners: ['Widget'] }])}`;
 
   test('counts for what it owns', async () => {
-    const { report } = await play({ objects, args: withOwners() });
+    const { report, namespace } = await play({ objects, args: withOwners() });
     expect(fatesOf(report)).toEqual({
       'Secret/job-kept': 'keep protected',
       'Secret/job-slow': 'keep too-young',
       'Secret/job-plain': 'delete done',
     });
     expect(reasonOf(report, 'job-kept')).toContain('Widget/kept');
-    expect(rowOf(report, 'job-slow').dueAt).toBe(ago(`${3 - 7 * 24}h`));
+    const { metadata } = await cluster.get('Secret', namespace, 'job-slow');
+    expect(rowOf(report, 'job-slow').dueAt).toBe(after(metadata.creationTimestamp, '7d'));
   });
 
   test('is not requested by an account that may not read it, and the run passes --strict with a notice', async () => {

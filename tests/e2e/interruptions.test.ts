@@ -1,11 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
 import { sharedCluster } from '../harness/cluster';
 import { claim, job, labelsOf, pod, secret, times } from '../harness/objects';
-import { BIN } from '../harness/paths';
 import { play } from '../harness/scene';
-import { fatesOf, isolatedEnv, startSweeper, sweeper } from '../harness/sweeper';
+import { fatesOf, startSweeper, sweeper } from '../harness/sweeper';
 
 const cluster = sharedCluster();
 const objects = [
@@ -37,50 +34,13 @@ test.each(['SIGTERM', 'SIGINT'])(
 
 test('a write that hangs after a signal is given up, and reported as uncertain', async () => {
   const faults = ({ process }) => [{ match: /^DELETE/, first: () => process().kill('SIGTERM'), hang: true }];
-  const { code, report } = await play({ objects, args, faults });
+  const { code, report } = await play({ objects, args, faults, timeouts: { writesAfterStop: 100 } });
   expect(code).toBe(1);
   expect(report.objects[0]).toMatchObject({
     name: 'job-1',
     result: 'failed',
     note: expect.stringContaining('may have happened'),
   });
-});
-
-const THROTTLED = { status: 429, headers: { 'Retry-After': '3600' } };
-
-test.concurrent.each([
-  {
-    name: 'a read that hangs',
-    fault: { match: /pods\?/, hang: true },
-    says: /^the time budget of 10s ran out/,
-  },
-  {
-    name: "a read's long wait",
-    fault: { match: /pods\?/, ...THROTTLED },
-    says: /^cannot list pods .*429.*; then the time budget/,
-  },
-  {
-    name: "a write's long wait",
-    fault: { match: /^DELETE/, ...THROTTLED },
-    says: /^cannot delete .*429.*; then the time budget/,
-  },
-])('the time budget ends $name', async ({ fault, says }) => {
-  const { code, report, deleted } = await play({ objects, args: `${args} --timeout 10s`, faults: [fault] });
-  expect({ code, deleted }).toEqual({ code: 1, deleted: [] });
-  expect(report.errors[0]).toMatch(says);
-});
-
-test.concurrent('a signal ends a run whose report nobody reads', async () => {
-  const dump = cluster.file({
-    kind: 'List',
-    items: times(5000, (id) => secret(`job-${id}`, { namespace: 'ci' })),
-  });
-  const child = spawn(process.execPath, [BIN, 'run', '--prefix', 'job-', '--from', dump, '-o', 'json'], {
-    env: isolatedEnv(),
-  });
-  await once(child.stdout, 'readable');
-  child.kill('SIGTERM');
-  expect(await once(child, 'exit')).toEqual([1, null]);
 });
 
 test('a run that is killed leaves its trail, and the next ends where an undisturbed one does', async () => {

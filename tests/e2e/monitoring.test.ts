@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { basename } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterEach, describe, expect, test } from '@jest/globals';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { claim, SECRET_VALUE, secret } from '../harness/objects';
 import { eventually, freePort, listen, mustRun, start } from '../harness/processes';
@@ -21,19 +21,20 @@ const valueOf = (text, name) => Number(new RegExp(`^${name}(?:{.*})? (.*)$`, 'm'
 const lastSuccessIn = (text) => valueOf(text, 'sweeper_last_success_timestamp_seconds');
 
 let gateway;
-let gatewayUrl;
-beforeAll(async () => {
+afterEach(() => void gateway?.kill());
+
+/** Starts a Pushgateway for this test, and gives its URL. */
+async function startGateway() {
   const address = `127.0.0.1:${await freePort()}`;
-  gatewayUrl = `http://${address}`;
   gateway = start(findTool('pushgateway'), [`--web.listen-address=${address}`, '--persistence.file=']).child;
   await eventually('the Pushgateway', () =>
-    fetch(`${gatewayUrl}/-/ready`).then(
+    fetch(`http://${address}/-/ready`).then(
       ({ ok }) => ok,
       () => false,
     ),
   );
-});
-afterAll(() => gateway?.kill());
+  return `http://${address}`;
+}
 
 describe.each([
   {
@@ -45,7 +46,8 @@ describe.each([
   },
   {
     sink: '--pushgateway',
-    open() {
+    async open() {
+      const gatewayUrl = await startGateway();
       const job = uniqueName('job');
       const read = async () =>
         (await (await fetch(`${gatewayUrl}/metrics`)).text())
@@ -57,7 +59,7 @@ describe.each([
   },
 ])('$sink', ({ sink, open }) => {
   test('gets counts, and a last success that neither a failed run nor a dry run moves', async () => {
-    const { target, read } = open();
+    const { target, read } = await open();
     const args = `--prefix job- ${sink} ${target}`;
     await play({ objects, args, faults: FAILURE });
     expect([lastSuccessIn(await read()), valueOf(await read(), 'sweeper_last_run_failed')]).toEqual([NaN, 1]);
@@ -94,6 +96,7 @@ test('the metrics file passes promtool, and leaves no draft beside it', async ()
 });
 
 test('a bare Pushgateway URL gets the job sweeper', async () => {
+  const gatewayUrl = await startGateway();
   await play({ args: `--pushgateway ${gatewayUrl}/` });
   expect(await (await fetch(`${gatewayUrl}/metrics`)).text()).toContain(
     'sweeper_last_run_failed{instance="",job="sweeper"} 0',
@@ -148,9 +151,9 @@ describe('the webhook', () => {
 
   test.each([
     { fault: 'refuses', answer: (response) => response.writeHead(500).end(), says: 'HTTP 500' },
-    { fault: 'hangs', answer: () => undefined, says: 'no answer within 3 s' },
-  ])('that $fault is a warning', async ({ answer, says }) => {
-    const { code, deleted, report } = await withWebhook({ objects }, answer);
+    { fault: 'hangs', answer: () => undefined, timeouts: {}, says: 'no answer within 3 s' },
+  ])('that $fault is a warning', async ({ answer, timeouts, says }) => {
+    const { code, deleted, report } = await withWebhook({ objects, timeouts }, answer);
     expect([code, deleted, report.warnings]).toEqual([0, ['Secret/job-1'], [expect.stringContaining(says)]]);
   });
 });

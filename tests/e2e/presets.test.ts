@@ -1,21 +1,21 @@
 import { createInterface } from 'node:readline';
-import { describe, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { INCIDENTS, lagoonWork } from '../harness/incidents';
 import { pathOf } from '../harness/kinds';
 import { ago, labelsOf } from '../harness/objects';
 import { eventually } from '../harness/processes';
-import { fatesOf, sweeper, withAction } from '../harness/sweeper';
+import { fatesOf, sweeper, TEST_TIMEOUTS, withAction } from '../harness/sweeper';
+import { asAdmin } from './runs';
 
 const cluster = sharedCluster();
-const kubeconfig = cluster.kubeconfig();
 const actionsOf = (report) => ['delete', 'nudge', 'report'].map((action) => withAction(report, action));
 
 /** Makes a user who has only the Role, and the ClusterRole if there is one, that `rbac` prints for these flags. */
 async function userWithPrintedRoles(flags) {
   const user = uniqueName('user');
-  const { stdout } = await sweeper(`rbac ${flags}`, { kubeconfig });
+  const { stdout } = await asAdmin(`rbac ${flags}`);
   for (const document of parseAllDocuments(stdout)) {
     const role = document.toJS();
     // A ClusterRole's name must not collide with that of another test.
@@ -24,18 +24,25 @@ async function userWithPrintedRoles(flags) {
   return user;
 }
 
-describe.each(Object.entries(INCIDENTS))('%s', (preset, incident) => {
-  const expected = [incident.delete, incident.nudge, incident.report].map(labelsOf);
-
-  test('fixes its incident with the permissions that `rbac` prints, and leaves the look-alikes untouched', async () => {
+test.each(Object.entries(INCIDENTS))(
+  '%s works as the file that `presets` prints, and fixes its incident with the permissions that `rbac` prints',
+  async (preset, incident) => {
+    const expected = [incident.delete, incident.nudge, incident.report].map(labelsOf);
     const namespace = await cluster.namespace(incident.all);
-    const flags = `--preset ${preset} -n ${namespace} --events`;
-    const user = await userWithPrintedRoles(flags);
     const readLookAlikes = () =>
       Promise.all(incident.leave.map(({ kind, metadata }) => cluster.get(kind, namespace, metadata.name)));
     const before = await readLookAlikes();
 
-    const { code, report } = await sweeper(`run ${flags} --as ${user} --strict -o json`, { kubeconfig });
+    const config = cluster.file((await sweeper(`presets ${preset}`)).stdout);
+    const dryRun = await asAdmin(`run --config ${config} -n ${namespace} --dry-run -o json`);
+    expect(actionsOf(dryRun.report)).toEqual(expected);
+
+    const flags = `--preset ${preset} -n ${namespace} --events`;
+    const user = await userWithPrintedRoles(flags);
+    const { code, report } = await sweeper(`run ${flags} --as ${user} --strict -o json`, {
+      kubeconfig: cluster.kubeconfig(),
+      timeouts: TEST_TIMEOUTS,
+    });
 
     expect({ code, warnings: report.warnings, errors: report.errors }).toEqual({
       code: 0,
@@ -51,17 +58,8 @@ describe.each(Object.entries(INCIDENTS))('%s', (preset, incident) => {
         .filter((event) => event.reason === reason)
         .map(({ involvedObject: { kind, name } }) => `${kind}/${name}`);
     expect(['Swept', 'Nudged', 'Reported'].map((reason) => about(reason).sort())).toEqual(expected);
-  });
-
-  test('as `presets` prints it, works as a rules file', async () => {
-    const namespace = await cluster.namespace(incident.all);
-    const config = cluster.file((await sweeper(`presets ${preset}`)).stdout);
-    const { report } = await sweeper(`run --config ${config} -n ${namespace} --dry-run -o json`, {
-      kubeconfig,
-    });
-    expect(actionsOf(report)).toEqual(expected);
-  });
-});
+  },
+);
 
 test.each(Object.entries(INCIDENTS).filter(([, { abandoned }]) => abandoned.length > 0))(
   '%s: --delete-abandoned also deletes the abandoned pods, with the permissions that `rbac` prints',
@@ -70,7 +68,7 @@ test.each(Object.entries(INCIDENTS).filter(([, { abandoned }]) => abandoned.leng
     const flags = `--preset ${preset} -n ${namespace} --delete-abandoned`;
     const user = await userWithPrintedRoles(flags);
 
-    const { code } = await sweeper(`run ${flags} --as ${user} --strict`, { kubeconfig });
+    const { code } = await asAdmin(`run ${flags} --as ${user} --strict`);
 
     expect(code).toBe(0);
     expect(await cluster.deletedOf(incident.all, namespace)).toEqual(
@@ -104,15 +102,13 @@ test.each([
   { preset: 'arc-failed', name: 'arm-invalid-pod', fields: { 'status.reason': 'InvalidPod' } },
 ])('$preset: the report has the fields that explain a leftover', async ({ preset, name, fields }) => {
   const namespace = await cluster.namespace(INCIDENTS[preset].all);
-  const { report } = await sweeper(`run --preset ${preset} -n ${namespace} --dry-run -o json`, {
-    kubeconfig,
-  });
+  const { report } = await asAdmin(`run --preset ${preset} -n ${namespace} --dry-run -o json`);
   expect(report.objects.find((row) => row.name === name).fields).toEqual(fields);
 });
 
 test('arc: the report and the Event carry what it takes to run the lost job again, with its id exact', async () => {
   const namespace = await cluster.namespace(INCIDENTS.arc.all);
-  const { report } = await sweeper(`run --preset arc -n ${namespace} --events -o json`, { kubeconfig });
+  const { report } = await asAdmin(`run --preset arc -n ${namespace} --events -o json`);
 
   expect(report.objects.find(({ name }) => name === 'drained').fields).toEqual({
     'status.jobRepositoryName': 'acme/shop',
@@ -147,7 +143,7 @@ test('lagoon: a running watch sees each nudge of a burst, and the next run waits
     .on('line', (line) => changes.push(JSON.parse(line)))
     .on('error', () => undefined);
 
-  await sweeper(`run --preset lagoon -n ${namespace}`, { kubeconfig });
+  await asAdmin(`run --preset lagoon -n ${namespace}`);
   await eventually('every nudge', () => changes.length >= nudge.length);
   watch.destroy();
 
@@ -157,7 +153,7 @@ test('lagoon: a running watch sees each nudge of a burst, and the next run waits
       /^MODIFIED 1 \d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/,
     );
   }
-  const { report } = await sweeper(`run --preset lagoon -n ${namespace} -o json`, { kubeconfig });
+  const { report } = await asAdmin(`run --preset lagoon -n ${namespace} -o json`);
   expect(withAction(report, 'nudge')).toEqual([]);
 });
 
@@ -165,18 +161,19 @@ test('lagoon: attempts are counted, and after three the pod is only reported', a
   const nudged = (name, attempt) =>
     lagoonWork('task', name, 'Running', { annotations: { 'sweeper/nudged': `${attempt} ${ago('10m')}` } });
   const namespace = await cluster.namespace([...nudged('twice', 2), ...nudged('thrice', 3)]);
-  const { report } = await sweeper(`run --preset lagoon -n ${namespace} -o json`, { kubeconfig });
-
-  expect(fatesOf(report)).toEqual({ 'Pod/twice': 'nudge done', 'Pod/thrice': 'report done' });
   const annotationOf = async (name) =>
     (await cluster.get('Pod', namespace, name)).metadata.annotations['sweeper/nudged'];
+  const lastAttempt = await annotationOf('thrice');
+  const { report } = await asAdmin(`run --preset lagoon -n ${namespace} -o json`);
+
+  expect(fatesOf(report)).toEqual({ 'Pod/twice': 'nudge done', 'Pod/thrice': 'report done' });
   expect(await annotationOf('twice')).toMatch(/^3 /);
-  expect(await annotationOf('thrice')).toBe(`3 ${ago('10m')}`);
+  expect(await annotationOf('thrice')).toBe(lastAttempt);
 });
 
 test("sematic: the reason for a failed runner names its pod's cause of death", async () => {
   const namespace = await cluster.namespace(INCIDENTS.sematic.all);
-  const { report } = await sweeper(`run --preset sematic -n ${namespace} --dry-run -o json`, { kubeconfig });
+  const { report } = await asAdmin(`run --preset sematic -n ${namespace} --dry-run -o json`);
   expect(report.objects.find(({ action }) => action === 'report').reasons[0].message).toMatch(
     /^failed \d+ minutes ago \(OOMKilled\)$/,
   );

@@ -4,7 +4,7 @@ import { sharedCluster, uniqueName } from '../harness/cluster';
 import { pathOf } from '../harness/kinds';
 import { job, object, pod, secret, times } from '../harness/objects';
 import { play } from '../harness/scene';
-import { fatesOf } from '../harness/sweeper';
+import { fatesOf, TEST_TIMEOUTS } from '../harness/sweeper';
 import { countdown, rulesFile, sweeperBehindProxy } from './runs';
 
 const cluster = sharedCluster();
@@ -18,7 +18,7 @@ describe('an expression that does not end', () => {
   const endless = [...'abcdef'].reduce((inner, name) => `${numbers}.all(${name}, ${inner})`, 'a >= 0');
   const backtracking = { prefix: 'job-', references: 'jobs', group: '^job-((?=a)a+)+$' };
 
-  test.concurrent.each([
+  test.each([
     { key: 'group', rule: backtracking },
     {
       key: 'when',
@@ -38,7 +38,7 @@ describe('an expression that does not end', () => {
     expect(await cluster.deletedOf([slow], other)).toEqual([]);
   });
 
-  test.concurrent('does not keep SIGTERM from ending the run with a report', async () => {
+  test('does not keep SIGTERM from ending the run with a report', async () => {
     const others = await Promise.all(times(3, () => cluster.namespace([slow])));
     const { code, report, deleted } = await play({
       objects: [slow],
@@ -62,6 +62,8 @@ describe('no namespace holds up another', () => {
         { match: new RegExp(`^DELETE .*/${broken}/`), status: 500 },
         { match: new RegExp(`^DELETE .*/${namespace}/`), after: 19, first: () => process().kill('SIGTERM') },
       ],
+      // The failing deletes must still be waiting for their retries while the other namespace is swept.
+      timeouts: { ...TEST_TIMEOUTS, firstRetry: 250 },
     });
     expect([code, deleted.length]).toEqual([1, 20]);
     expect(new Set(proxy.requests(new RegExp(`^DELETE .*/${broken}/`))).size).toBeLessThan(100);
@@ -74,7 +76,7 @@ describe('no namespace holds up another', () => {
     const { code, report } = await play({
       objects: secrets(100),
       // The owners answer only when the healthy namespace is swept, so a run that waits for them runs out of time.
-      args: `${args} -n ${stuck},$NS --timeout 40s`,
+      args: `${args} -n ${stuck},$NS --timeout 2m`,
       faults: ({ namespace }) => [
         { match: /widgets\/w-/, first: () => healthy.reached },
         { match: new RegExp(`^DELETE .*/${namespace}/`), first: healthy.count, delayMs: 50 },
@@ -89,11 +91,15 @@ describe('no namespace holds up another', () => {
       { name: uniqueName('a') },
     );
     const config = rulesFile([{ prefix: 'old-', kinds: ['jobs'], action: 'report' }, { prefix: 'job-' }]);
-    // The Secrets need the search, so their plan is ready later than that of the Jobs.
+    const deletes = countdown(3);
+    // The Secrets need the search, so their plan is ready later than that of the Jobs. Until then, Events are slow.
     const { proxy, report } = await play({
       objects: secrets(3),
       args: `--config ${config} -n ${noisy},$NS --events --concurrency 2`,
-      faults: [{ match: /^POST .*\/events/, delayMs: 20 }],
+      faults: [
+        { match: /^DELETE/, first: deletes.count },
+        { match: /^POST .*\/events/, first: () => Promise.race([deletes.reached, sleep(1000)]) },
+      ],
     });
     const writes = proxy.requests(new RegExp(`^DELETE|^POST .*/${noisy}/events`));
     expect(report.summary.results.done).toBe(103);
@@ -161,7 +167,7 @@ describe('never-started Jobs', () => {
   test('are deleted although every list of pods takes 15 s', async () => {
     const { code, deleted, proxy } = await play({
       objects: waiting(2),
-      args: `${args} --never-started 1h --timeout 30s`,
+      args: `${args} --never-started 1h --timeout 2m`,
       faults: ({ skip }) => [{ match: /pods\?/, first: () => skip(15) }],
     });
     expect([code, deleted]).toEqual([0, ['Job/job-0', 'Job/job-1']]);

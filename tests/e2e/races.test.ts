@@ -152,7 +152,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
   const first = job('job-1', { age: '9d', completed: '9d' });
   const args = '--prefix job- --concurrency 1';
 
-  test.concurrent('spares what has come into use, and still counts the Job that it has deleted', async () => {
+  test('spares what has come into use, and still counts the Job that it has deleted', async () => {
     const [wanted, volume] = [secret('job-2-token'), claim('job-1-cache', { bound: true })];
     const objects = [first, volume, wanted, secret('job-3-token'), secret('job-4-token')];
     const { code, report } = await play({
@@ -174,7 +174,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     });
   });
 
-  test.concurrent('sees a new mark on a Secret that a delete would take along', async () => {
+  test('sees a new mark on a Secret that a delete would take along', async () => {
     const owner = job('job-2', { completed: '2h' });
     const marked = secret('token', { owner, labels: { 'sweeper/keep': 'true' } });
     const { report } = await play({
@@ -185,7 +185,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     expect(fatesOf(report)).toEqual({ 'Job/job-1': 'delete done', 'Job/job-2': 'keep owns-kept' });
   });
 
-  test.concurrent('keeps a Job that has come to own a Secret that a live pod uses', async () => {
+  test('keeps a Job that has come to own a Secret that a live pod uses', async () => {
     const owner = job('job-2', { completed: '2h' });
     const result = secret('result', { owner });
     const faults = meanwhile(/^DELETE/, [result, pod('reader', { uses: result })], SLOW);
@@ -198,7 +198,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
   const boss = (phase) => object('Widget', 'boss', { status: { phase } });
   const owned = job('job-2', { completed: '2h', owner: boss('Running') });
 
-  test.concurrent('looks up the owner for a rule that takes a Job over', async () => {
+  test('looks up the owner for a rule that takes a Job over', async () => {
     const { report, deleted } = await play({
       objects: [first, owned, boss('Running')],
       args: configOf(
@@ -210,7 +210,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     expect([deleted, fatesOf(report)['Job/job-2']]).toEqual([['Job/job-1'], 'keep condition-not-met']);
   });
 
-  test.concurrent('fails if a condition fails before a write', async () => {
+  test('fails if a condition fails before a write', async () => {
     const { code, report } = await play({
       objects: [first, owned, boss('Done')],
       args: configOf({ when: "owners.all(owner, owner.status.phase == 'Done')", allowOwners: 'Widget' }),
@@ -219,7 +219,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     expect([code, report.errors]).toEqual([1, [expect.stringContaining('failed on Job/job-2')]]);
   });
 
-  test.concurrent('reads again before a retry too', async () => {
+  test('reads again before a retry too', async () => {
     const wanted = secret('job-2-token');
     const throttled = { status: 429, ...SLOW };
     const { code, deleted } = await play({
@@ -229,7 +229,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     expect({ code, deleted }).toEqual({ code: 0, deleted: [] });
   });
 
-  test.concurrent('writes nothing more if it cannot read again', async () => {
+  test('writes nothing more if it cannot read again', async () => {
     const faults = (scene) => [
       ...meanwhile(/^DELETE/, [], SLOW)(scene),
       { match: /pods\?/, after: 1, status: 403 },
@@ -241,7 +241,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     ]);
   });
 
-  test.concurrent('does not nudge for an owner that has ended meanwhile', async () => {
+  test('does not nudge for an owner that has ended meanwhile', async () => {
     const objects = [
       ...lagoonWork('task', 'a', 'Running', { ended: '50m' }),
       ...lagoonWork('task', 'b', 'Running'),
@@ -255,7 +255,7 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     expect(fatesOf(report)).toEqual({ 'Pod/a': 'nudge done', 'Pod/b': 'keep condition-not-met' });
   });
 
-  test.concurrent('under -A reads many namespaces again in one go', async () => {
+  test('under -A reads many namespaces again in one go', async () => {
     const leftover = secret(uniqueName('spread'));
     const namespaces = await Promise.all(times(12, () => cluster.namespace([leftover])));
     const spared = namespaces.toSorted().at(-1);

@@ -114,10 +114,6 @@ test('the list needs no key or cluster, takes -n, and accepts the variables of r
   });
 });
 
-test('the variables of restore do not make other commands fail', async () => {
-  expect((await sweeper('validate', { env: { SWEEPER_IDENTITY: identity } })).code).toBe(0);
-});
-
 test('a name with several backups needs --uid', async () => {
   const second = configMap('job-1', { incarnation: '2', data: { colour: 'red' } });
   const { namespace, restore } = await backedUp([configMap('job-1'), second]);

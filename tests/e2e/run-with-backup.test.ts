@@ -5,9 +5,10 @@ import { DAY, DELETION, openStore } from '../harness/backups';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
 import { pathOf } from '../harness/kinds';
-import { job, NOW, secret, SECRET_BASE64, SECRET_VALUE, times } from '../harness/objects';
+import { job, secret, SECRET_BASE64, SECRET_VALUE, times } from '../harness/objects';
 import { mustRun } from '../harness/processes';
-import { fatesOf, startSweeper } from '../harness/sweeper';
+import { fatesOf, startSweeper, TEST_TIMEOUTS } from '../harness/sweeper';
+import { presentSeconds } from '../harness/time';
 import { findTool } from '../harness/tools';
 import { asAdmin, countdown, sweeperBehindProxy, userWithRoles } from './runs';
 
@@ -82,7 +83,10 @@ test('a real run removes expired backups, and no other file', async () => {
   const { run, folder, files } = await scene([]);
   const store = await openStore(folder, key);
   for (const days of [29, 31])
-    await store.save(secret(`job-${days}`, { namespace: 'ci' }), { ...DELETION, now: NOW - days * DAY });
+    await store.save(secret(`job-${days}`, { namespace: 'ci' }), {
+      ...DELETION,
+      now: presentSeconds() - days * DAY,
+    });
   writeFileSync(join(folder, 'notes.age'), 'not a backup');
   await run([], '--dry-run ');
   expect(files()).toHaveLength(3);
@@ -159,7 +163,9 @@ test('a backup stays if a delete timed out and its retry is called off, since th
     { match: /pods\?/, after: 1, status: 403, reason: 'Forbidden' },
   ]);
   const kubeconfig = cluster.kubeconfig({ cluster: { server: proxy.url } });
-  await startSweeper(`run ${flags}`, { kubeconfig, clockFile }).ended.finally(() => proxy.close());
+  await startSweeper(`run ${flags}`, { kubeconfig, clockFile, timeouts: TEST_TIMEOUTS }).ended.finally(() =>
+    proxy.close(),
+  );
   expect([proxy.unmet(), await saved()]).toEqual([[], ['job-1']]);
 });
 

@@ -5,7 +5,7 @@ import { sharedCluster, uniqueName } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
 import { job } from '../harness/objects';
 import { listen } from '../harness/processes';
-import { sweeper } from '../harness/sweeper';
+import { sweeper, TEST_TIMEOUTS } from '../harness/sweeper';
 
 const cluster = sharedCluster();
 
@@ -13,7 +13,7 @@ const cluster = sharedCluster();
 export async function sweeperBehindProxy(args, faults = []) {
   const proxy = await startFaultProxy(cluster, faults);
   const kubeconfig = cluster.kubeconfig({ cluster: { server: proxy.url } });
-  const result = await sweeper(args, { kubeconfig }).finally(() => proxy.close());
+  const result = await sweeper(args, { kubeconfig, timeouts: TEST_TIMEOUTS }).finally(() => proxy.close());
   if (proxy.unmet().length > 0)
     throw new Error(`No request met ${proxy.unmet().join(', ')}:\n${result.stderr}`);
   return { ...result, proxy };

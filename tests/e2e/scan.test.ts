@@ -4,22 +4,25 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import Ajv from 'ajv';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
-import { INCIDENTS } from '../harness/incidents';
+import { EVERY_INCIDENT, INCIDENTS } from '../harness/incidents';
 import { buildMessyCluster } from '../harness/messy';
 import { job, labelsOf, pod, secret, times } from '../harness/objects';
 import { BIN, ROOT } from '../harness/paths';
 import { mustRun } from '../harness/processes';
 import { isolatedEnv, sweeper, withAction } from '../harness/sweeper';
+import { asAdmin } from './runs';
 
 const cluster = sharedCluster();
-const kubeconfig = cluster.kubeconfig();
-const limited = cluster.kubeconfig({ user: { token: cluster.address.tokens.limited } });
+const limited = () => cluster.kubeconfig({ user: { token: cluster.address.tokens.limited } });
 const matchesSchema = new Ajv().compile(
   JSON.parse(readFileSync(join(ROOT, 'docs/scan.schema.json'), 'utf8')),
 );
 
+/** A scan of a file gets no kubeconfig, so that it also runs where there is no control plane. */
+const accessFor = (args) => (args.includes('--from') ? {} : { kubeconfig: cluster.kubeconfig() });
+
 async function scan(args, options = {}) {
-  const result = await sweeper(`scan ${args} --output=json`, { kubeconfig, ...options });
+  const result = await sweeper(`scan ${args} --output=json`, { ...accessFor(args), ...options });
   const found = JSON.parse(result.stdout);
   matchesSchema(found);
   expect(matchesSchema.errors).toBeNull();
@@ -28,7 +31,7 @@ async function scan(args, options = {}) {
 
 /** Writes the suggestion to a file that has passed `validate`. */
 async function suggest(args) {
-  const { code, stdout } = await sweeper(`scan --suggest ${args}`, { kubeconfig });
+  const { code, stdout } = await sweeper(`scan --suggest ${args}`, accessFor(args));
   const file = cluster.file(stdout);
   expect([code, await sweeper(['validate', '--config', file])]).toMatchObject([0, { code: 0, stderr: '' }]);
   return file;
@@ -85,7 +88,7 @@ describe('a messy cluster', () => {
   });
 
   test('the table has totals first and fits 80 columns', async () => {
-    const lines = (await sweeper(`scan ${where}`, { kubeconfig })).stdout.split('\n');
+    const lines = (await asAdmin(`scan ${where}`)).stdout.split('\n');
     expect(lines[0]).toMatch(/^404 of \d+ objects are left over$/);
     expect(lines.filter((line) => line.length > 80)).toEqual([]);
     expect(lines.length).toBeLessThan(40);
@@ -96,7 +99,7 @@ describe('a messy cluster', () => {
     const roles = '/apis/rbac.authorization.k8s.io/v1/clusterroles';
     const { rules } = await cluster.call('GET', `${roles}/system:aggregate-to-view`);
     await cluster.bind({ kind: 'Role', metadata: { name: 'view', namespace }, rules });
-    const found = await scan(`-n ${namespace}`, { kubeconfig: limited });
+    const found = await scan(`-n ${namespace}`, { kubeconfig: limited() });
     expect(found).toMatchObject({ code: 0, warnings: [], presets: [{ name: 'evicted', delete: 17 }] });
     expect(rowsOf(found.families)).toEqual(['migrate-* dead 38', 'invoices-* dead 3']);
     expect(found.notices).toEqual([
@@ -112,7 +115,7 @@ describe('a messy cluster', () => {
       await cluster.namespace(elsewhere),
       await cluster.namespace(elsewhere, { labels: { [label]: 'true' } }),
     ];
-    const { report } = await sweeper(['run', '--config', file, '--strict', '-o', 'json'], { kubeconfig });
+    const { report } = await asAdmin(['run', '--config', file, '--strict', '-o', 'json']);
     expect(report.ok).toBe(true);
     for (const { namespace, all, dead } of namespaces)
       expect(await cluster.deletedOf(all, namespace)).toEqual(labelsOf(dead));
@@ -122,42 +125,37 @@ describe('a messy cluster', () => {
   });
 });
 
-test("each preset's counts are those of its own dry run", async () => {
-  const namespace = await cluster.namespace(Object.values<any>(INCIDENTS).flatMap(({ all }) => all));
-  const { presets } = await scan(`-n ${namespace}`);
-  expect(presets.map(({ name }) => name).sort()).toEqual(Object.keys(INCIDENTS).sort());
-  for (const { name, ...counts } of presets) {
-    const { report } = await sweeper(`run --dry-run --preset ${name} -n ${namespace} -o json`, {
-      kubeconfig,
-    });
-    const expected = ['delete', 'report', 'nudge'].map((action) => [
-      action,
-      withAction(report, action).length,
-    ]);
-    expect({ name, ...counts }).toMatchObject({ name, ...Object.fromEntries(expected) });
-  }
-}, 240_000);
+// presets.test.ts holds each preset's dry run to the same incident.
+test("each preset's counts are those of its own incident", async () => {
+  const { presets } = await scan(`-n ${await cluster.namespace(EVERY_INCIDENT)}`);
+  const expected = Object.entries(INCIDENTS).map(([name, incident]) => ({
+    name,
+    delete: incident.delete.length,
+    report: incident.report.length,
+    nudge: incident.nudge.length,
+  }));
+  const byName = (a, b) => a.name.localeCompare(b.name);
+  expect(presets.sort(byName)).toMatchObject(expected.sort(byName));
+});
 
 test('only pods and Jobs must be readable', async () => {
   const namespace = await cluster.namespace([job('a', { completed: '2h' })]);
   await cluster.grant(namespace, { list: 'pods' });
-  const refused = await scan(`-n ${namespace}`, { kubeconfig: limited });
+  const refused = await scan(`-n ${namespace}`, { kubeconfig: limited() });
   expect(refused).toMatchObject({ code: 1, ok: false, errors: [expect.stringContaining('list jobs.batch')] });
   await cluster.grant(namespace, { list: 'jobs.batch' });
-  const found = await scan(`-n ${namespace}`, { kubeconfig: limited });
+  const found = await scan(`-n ${namespace}`, { kubeconfig: limited() });
   expect([found.code, rowsOf(found.families)]).toEqual([0, ['a dead 1']]);
 });
 
 test('a namespace that does not exist is an error, and gets no suggestion', async () => {
-  const result = await sweeper('scan -n no-such-namespace --suggest', { kubeconfig });
+  const result = await asAdmin('scan -n no-such-namespace --suggest');
   expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('does not exist') });
 });
 
 test('with nothing left over, the suggestion is valid and only reports', async () => {
   const namespace = await cluster.namespace([pod('web')]);
-  expect((await sweeper(`scan -n ${namespace}`, { kubeconfig })).stdout).toMatch(
-    /^Nothing is left over[^]*sweeper scan -A/,
-  );
+  expect((await asAdmin(`scan -n ${namespace}`)).stdout).toMatch(/^Nothing is left over[^]*sweeper scan -A/);
   expect(readFileSync(await suggest(`-n ${namespace}`), 'utf8')).toMatch(
     /found nothing[^]*action: report\n$/,
   );

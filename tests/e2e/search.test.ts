@@ -22,18 +22,9 @@ const reviewsOf = (proxy) =>
     .filter(({ request }) => request.includes('selfsubjectaccessreviews'))
     .map(({ body }) => JSON.parse(body).spec.resourceAttributes.resource);
 
-/** Serves only the API groups of the harness, since other tests add custom kinds at any time. */
-async function fixedGroups() {
-  const { groups, ...list } = await cluster.call('GET', '/apis');
-  const known = new Set(Object.values(KINDS).map(({ apiVersion }) => apiVersion.split('/')[0]));
-  const body = JSON.stringify({ ...list, groups: groups.filter(({ name }) => known.has(name)) });
-  return { match: /^GET \/apis$/, status: 200, body };
-}
-
 async function withPrintedRoles(flags, namespace, edit = (roles) => roles) {
   const user = await userWithRoles(edit((await asAdmin(`rbac ${flags}`)).stdout), namespace);
-  const faults = flags.includes('complete') ? [await fixedGroups()] : [];
-  return sweeperBehindProxy(`run ${flags} --strict --as ${user} -o json`, faults);
+  return sweeperBehindProxy(`run ${flags} --strict --as ${user} -o json`);
 }
 
 describe('references: all, as an administrator', () => {
@@ -164,7 +155,7 @@ describe('a search that fails', () => {
       const { report } = await play({
         objects: shop,
         args: `--prefix job- --references ${level} --strict`,
-        faults: [await fixedGroups(), { match: /^GET \/apis\/example.com\/v1$/, status: 503 }],
+        faults: [{ match: /^GET \/apis\/example.com\/v1$/, status: 503 }],
       });
       expect([report.exitCode, report[problem], fatesOf(report)]).toEqual([
         code,

@@ -7,7 +7,6 @@ import {
   configMap,
   job,
   labelsOf,
-  NOW,
   object,
   pod,
   SECRET_VALUE,
@@ -17,6 +16,7 @@ import {
 } from '../harness/objects';
 import { deleteOrder, play } from '../harness/scene';
 import { fatesOf, sweeper, withAction } from '../harness/sweeper';
+import { presentSeconds } from '../harness/time';
 
 const cluster = sharedCluster();
 
@@ -116,8 +116,15 @@ describe('a sweep', () => {
 
   test("goes by the server's clock, and keeps an object that is exactly as old as the minimum age", async () => {
     const objects = [secret('job-equal', { age: '10800s' }), secret('job-older', { age: '10801s' })];
-    const twoHoursBehind = { match: /^GET/, headers: { Date: new Date((NOW - 7200) * 1000).toUTCString() } };
-    expect((await play({ objects, faults: [twoHoursBehind] })).deleted).toEqual(['Secret/job-older']);
+    const present = presentSeconds();
+    const namespace = await cluster.namespace();
+    await cluster.store(objects, namespace, present);
+    const twoHoursBehind = {
+      match: /^GET/,
+      headers: { Date: new Date((present - 7200) * 1000).toUTCString() },
+    };
+    await play({ args: `--prefix job- -n ${namespace}`, faults: [twoHoursBehind] });
+    expect(await cluster.deletedOf(objects, namespace)).toEqual(['Secret/job-older']);
   });
 
   test('works on objects that were made through the API', async () => {
@@ -297,6 +304,10 @@ describe('exit codes', () => {
       code === 0,
       [],
     ]);
+  });
+
+  test('0 when a variable of `restore` is set for another command', async () => {
+    expect((await sweeper('validate', { env: { SWEEPER_IDENTITY: 'key.txt' } })).code).toBe(0);
   });
 
   test('2, in JSON too, when the last flag lacks its value', async () => {

@@ -13,12 +13,12 @@ import { play } from '../harness/scene';
 const cluster = sharedCluster();
 
 // Jest cannot load the kubeconfig library, so the tests that call `list` are given their credentials.
-const credentials = {
+const credentials = () => ({
   options: { agent: new https.Agent({ ca: readFileSync(cluster.certificateFile) }) },
   headers: { Authorization: `Bearer ${cluster.address.tokens.admin}` },
   expiresAt: Infinity,
-};
-jest.mock('../../src/kube/auth/credentials', () => ({ loadCredentials: async () => credentials }));
+});
+jest.mock('../../src/kube/auth/credentials', () => ({ loadCredentials: async () => credentials() }));
 
 test.each([1, 3])('--concurrency %i opens no more connections than that', async (concurrency) => {
   const other = await cluster.namespace([secret('job-other')]);
@@ -86,11 +86,8 @@ test("an admission policy's refusal is an error and its warning a notice, both i
 
 describe('list', () => {
   const { signal } = new AbortController();
-  const client = new Client(
-    { server: cluster.address.server } as any,
-    { stop: signal, abandon: signal },
-    'test',
-  );
+  const client = () =>
+    new Client({ server: cluster.address.server } as any, { stop: signal, abandon: signal }, 'test');
   const WIDGET = guessKind('example.com/v1', 'Widget');
   const nested = (levels) => JSON.parse(`${'{"a":'.repeat(levels)}1${'}'.repeat(levels)}`);
   const reduce = ({ metadata: { name } }) => {
@@ -103,7 +100,7 @@ describe('list', () => {
 
   test('names malformed objects and returns the rest, if the query tolerates them', async () => {
     const namespace = await cluster.namespace([deepest, odd, tooDeep]);
-    expect(await list(client, { kind: WIDGET, namespace, reduce, tolerateMalformed: true })).toMatchObject({
+    expect(await list(client(), { kind: WIDGET, namespace, reduce, tolerateMalformed: true })).toMatchObject({
       items: ['deepest'],
       malformed: ['odd', 'too-deep'].map((name) => ({ namespace, name })),
     });
@@ -114,20 +111,20 @@ describe('list', () => {
     { given: odd, says: 'odd does not have the shape of its kind' },
   ])('fails by default if $says', async ({ given, says }) => {
     const namespace = await cluster.namespace([given]);
-    await expect(list(client, { kind: WIDGET, namespace, reduce })).rejects.toThrow(`${namespace}/${says}`);
+    await expect(list(client(), { kind: WIDGET, namespace, reduce })).rejects.toThrow(`${namespace}/${says}`);
   });
 
   test('reads a cluster-scoped kind', async () => {
     const name = await cluster.namespace();
     const kind = { ...guessKind('v1', 'Namespace'), namespaced: false };
-    expect((await list(client, { ...namedQuery(kind, 'ignored', name), reduce })).items).toEqual([name]);
+    expect((await list(client(), { ...namedQuery(kind, 'ignored', name), reduce })).items).toEqual([name]);
   });
 
   test.each([undefined, true])(
     "has a Secret's data only on request (withSecretData: %s)",
     async (withSecretData) => {
       const namespace = await cluster.namespace([secret('a')]);
-      const { items } = await list(client, {
+      const { items } = await list(client(), {
         kind: SECRET,
         namespace,
         withSecretData,

@@ -20,7 +20,7 @@ function runScript(script, variables) {
     RUNNER_TEMP: mkdtempSync(join(cluster.address.folder, 'runner-')),
     ...variables,
   });
-  return start('bash', ['-e', '-c', script], { cwd: ROOT, env }).ended;
+  return start(findTool('bash'), ['-e', '-c', script], { cwd: ROOT, env }).ended;
 }
 
 test.each([...WORKFLOWS, SMOKE_CHECK])('%s passes actionlint, and may only read by default', async (path) => {

@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { etcdKeyOf, KINDS, pathOf } from './kinds';
 import { eventually } from './processes';
+import { movedToPresent, presentSeconds } from './time';
+import { MissingProgramError } from './tools';
 
 export const uniqueName = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
 
@@ -14,14 +16,21 @@ export const uniqueName = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
 export class TestCluster {
   constructor(readonly address) {}
 
+  /** Without a control plane, only `file` works, and a test that calls anything else is left out. */
+  #requireServer() {
+    if (!this.address.server) throw new MissingProgramError('kube-apiserver', 'none is running');
+  }
+
   get certificateFile() {
+    this.#requireServer();
     return join(this.address.folder, 'apiserver.crt');
   }
 
   /** Sends a request and gives the answer as a stream, as a watch needs it. */
   async open(method, path, body?, token = this.address.tokens.admin) {
+    this.#requireServer();
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    const payload = body ? JSON.stringify(body) : '';
+    const payload = body ? movedToPresent(JSON.stringify(body)) : '';
     const headers = {
       Authorization: `Bearer ${token}`,
       'Content-Type': type,
@@ -60,8 +69,9 @@ export class TestCluster {
     });
   }
 
-  /** Straight into etcd, which is the only way to give an object a past. */
-  async store(objects, namespace?) {
+  /** Straight into etcd, which is the only way to give an object a past. Its ages count back from `present`. */
+  async store(objects, namespace?, present = presentSeconds()) {
+    this.#requireServer();
     const encode = (value) => Buffer.from(value).toString('base64');
     for (let first = 0; first < objects.length; first += 50) {
       const success = objects.slice(first, first + 50).map((given) => {
@@ -70,7 +80,9 @@ export class TestCluster {
           : given;
         // Lets a test hold an integer that JavaScript would round, as "123n".
         const json = JSON.stringify(object).replace(/"(\d{16,})n"/g, '$1');
-        return { request_put: { key: encode(etcdKeyOf(object)), value: encode(json) } };
+        return {
+          request_put: { key: encode(etcdKeyOf(object)), value: encode(movedToPresent(json, present)) },
+        };
       });
       const request = http.request(`${this.address.etcd}/v3/kv/txn`, { method: 'POST' });
       const [response] = await once(request.end(JSON.stringify({ success })), 'response');
@@ -151,10 +163,8 @@ export class TestCluster {
   /** Writes a file that is removed with the control plane, and gives its path. Anything but text is written as JSON. */
   file(content, name = uniqueName('file')) {
     const path = join(this.address.folder, name);
-    writeFileSync(
-      path,
-      typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content),
-    );
+    if (Buffer.isBuffer(content)) writeFileSync(path, content);
+    else writeFileSync(path, movedToPresent(typeof content === 'string' ? content : JSON.stringify(content)));
     return path;
   }
 
@@ -197,7 +207,7 @@ export class TestCluster {
   }
 }
 
-/** The control plane that all end-to-end tests share. */
+/** The control plane that the tests share. No test may add a kind to it, since some need to know every kind. */
 export function sharedCluster() {
   return new TestCluster(JSON.parse(process.env.TEST_CONTROL_PLANE));
 }

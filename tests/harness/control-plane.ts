@@ -7,6 +7,7 @@ import { TestCluster } from './cluster';
 import { eventually, freePort } from './processes';
 import { findTool } from './tools';
 
+export const CONTROL_PLANE_TOOLS = ['etcd', 'kube-apiserver'];
 const CONTROLLERS = 'job,garbagecollector,pvc-protection';
 
 function writeCredentials(folder) {
@@ -39,12 +40,8 @@ function apiServerFlags(etcd, port) {
   ];
 }
 
-/**
- * A throwaway etcd and kube-apiserver on loopback, and with `controllers` the real Job, garbage collector and
- * PVC protection controllers. All of it goes on `stop`, on exit and on Ctrl-C.
- */
-export async function startControlPlane({ controllers = false, apiServerArgs = [] } = {}) {
-  const names = ['etcd', 'kube-apiserver', ...(controllers ? ['kube-controller-manager'] : [])];
+async function startOnFreePorts({ controllers = false, apiServerArgs = [] } = {}) {
+  const names = [...CONTROL_PLANE_TOOLS, ...(controllers ? ['kube-controller-manager'] : [])];
   const programs = new Map(names.map((name) => [name, findTool(name)]));
   const folder = mkdtempSync(join(tmpdir(), 'sweeper-plane-'));
   const children = new Map();
@@ -98,5 +95,19 @@ export async function startControlPlane({ controllers = false, apiServerArgs = [
   } catch (error) {
     stop();
     throw error;
+  }
+}
+
+/**
+ * A throwaway etcd and kube-apiserver on loopback, and with `controllers` the real Job, garbage collector and
+ * PVC protection controllers. All of it goes on `stop`, on exit and on Ctrl-C.
+ */
+export async function startControlPlane(options = {}) {
+  try {
+    return await startOnFreePorts(options);
+  } catch (error) {
+    // Another process can take a free port before the server listens on it.
+    if (!error.message.includes('address already in use')) throw error;
+    return startOnFreePorts(options);
   }
 }

@@ -6,7 +6,7 @@ import { uniqueName } from './cluster';
 import { KINDS, pathOf } from './kinds';
 import { ROOT } from './paths';
 import { eventually, start } from './processes';
-import { isolatedEnv, sweeper } from './sweeper';
+import { isolatedEnv, sweeper, TEST_TIMEOUTS } from './sweeper';
 import { findTool } from './tools';
 
 export const CHART = join(ROOT, 'chart');
@@ -29,17 +29,21 @@ export const podOf = (objects) => ofKind(objects, 'CronJob')[0].spec.jobTemplate
 export const installedPod = async (cluster, namespace, name = 'sweeper') =>
   podOf([await cluster.get('CronJob', namespace, name)]);
 
+const COMMANDS_WITHOUT_CLUSTER = ['template', 'lint'];
+
 /** Real Helm, which sees no cluster and no configuration but the test's. */
 export function helmOn(cluster) {
   const home = join(cluster.address.folder, uniqueName('helm'));
   const env = isolatedEnv({
     HOME: home,
-    KUBECONFIG: cluster.kubeconfig(),
     HELM_CACHE_HOME: join(home, 'cache'),
     HELM_CONFIG_HOME: join(home, 'config'),
     HELM_DATA_HOME: join(home, 'data'),
   });
-  const run = (...args) => start(findTool('helm'), args, { env }).ended;
+  const run = (command, ...args) => {
+    const access = COMMANDS_WITHOUT_CLUSTER.includes(command) ? {} : { KUBECONFIG: cluster.kubeconfig() };
+    return start(findTool('helm'), [command, ...args], { env: { ...env, ...access } }).ended;
+  };
   const withValues =
     (command) =>
     (values = {}, { release = 'sweeper', namespace = 'ci', chart = CHART, flags = [] } = {}) =>
@@ -72,8 +76,10 @@ export function helmOn(cluster) {
 
 /** Real kubectl, as the administrator. */
 export function kubectlOn(cluster) {
-  const env = isolatedEnv({ HOME: cluster.address.folder, KUBECONFIG: cluster.kubeconfig() });
-  return (...args) => start(findTool('kubectl'), args, { env }).ended;
+  return (...args) => {
+    const env = isolatedEnv({ HOME: cluster.address.folder, KUBECONFIG: cluster.kubeconfig() });
+    return start(findTool('kubectl'), args, { env }).ended;
+  };
 }
 
 /** An account's token, once its roles are in force in the namespace `target`. */
@@ -125,6 +131,7 @@ export async function runPod(cluster, namespace, { spec }, target = namespace) {
   return sweeper([...args, '-o', 'json'], {
     kubeconfig: cluster.kubeconfig({ namespace, user: { token } }),
     env: await environmentOf(cluster, namespace, env),
+    timeouts: TEST_TIMEOUTS,
   });
 }
 
@@ -135,3 +142,6 @@ export const BACKUP_KEY = /age1\w+/.exec(readFileSync(FIXTURE_IDENTITY, 'utf8'))
 export const SEARCH_KINDS = Object.values(KINDS)
   .filter(({ custom }) => custom)
   .map(({ plural, apiVersion }) => `${plural}.${apiVersion.split('/')[0]}`);
+
+/** The options of a namespace that enforces the Pod Security Standard `restricted`. */
+export const RESTRICTED = { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } };

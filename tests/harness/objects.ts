@@ -1,17 +1,12 @@
 import { createHash } from 'node:crypto';
 import { KINDS } from './kinds';
+import { ago, NOW } from './time';
 
 /** Builders for objects as the API serves them. Each is three hours old unless `age` says otherwise. */
 
-export const NOW = Math.floor(Date.now() / 1000);
+export { ago, NOW };
 export const SECRET_VALUE = 'hunter2-must-never-be-printed';
 export const SECRET_BASE64 = Buffer.from(SECRET_VALUE).toString('base64');
-
-/** The time `90s`, `5m`, `2h` or `3d` before NOW. */
-export function ago(age) {
-  const seconds = parseFloat(age) * { s: 1, m: 60, h: 3600, d: 86_400 }[age.at(-1)];
-  return new Date((NOW - seconds) * 1000).toISOString().replace('.000', '');
-}
 
 export const labelOf = ({ kind, metadata }) => `${kind}/${metadata.name}`;
 export const labelsOf = (objects) => objects.map(labelOf).sort();

@@ -6,6 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Listens on a free loopback port, and gives the port. */
 export async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A test that ends early does not close its server, which must not keep jest from exiting.
+  server.unref();
   return server.address().port;
 }
 
@@ -18,7 +20,7 @@ export async function freePort() {
 }
 
 /** Polls until `check` gives something, and returns that. */
-export async function eventually(what, check, seconds = 60) {
+export async function eventually(what, check, seconds = 120) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     const found = await check();

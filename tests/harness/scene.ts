@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { sharedCluster } from './cluster';
 import { type Fault, startFaultProxy } from './fault-proxy';
 import { SECRET_BASE64 } from './objects';
-import { startSweeper } from './sweeper';
+import { startSweeper, TEST_TIMEOUTS } from './sweeper';
 
 interface Scene {
   objects?: any[];
@@ -13,6 +13,8 @@ interface Scene {
   /** Runs as a user who has only these permissions in the namespace. */
   role?: Record<string, string>;
   env?: Record<string, string>;
+  /** `{}` gives the timeouts that users have. */
+  timeouts?: Record<string, number>;
   cluster?: ReturnType<typeof sharedCluster>;
 }
 
@@ -23,6 +25,7 @@ export async function play({
   faults = [],
   role,
   env,
+  timeouts = TEST_TIMEOUTS,
   cluster = sharedCluster(),
 }: Scene) {
   const namespace = await cluster.namespace(objects);
@@ -39,6 +42,7 @@ export async function play({
     kubeconfig,
     env,
     clockFile,
+    timeouts,
   });
   const result = await running.ended.finally(() => proxy.close());
   if (proxy.unmet().length > 0)

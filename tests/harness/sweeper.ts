@@ -4,6 +4,9 @@ import Ajv from 'ajv';
 import { SECRET_BASE64, SECRET_VALUE } from './objects';
 import { BIN, ROOT } from './paths';
 import { start } from './processes';
+import { movedToPresent } from './time';
+
+const RUN_MAIN = join(ROOT, 'tests/harness/run-main.js');
 
 const matchesSchema = new Ajv({ allowUnionTypes: true }).compile(
   JSON.parse(readFileSync(join(ROOT, 'docs/report.schema.json'), 'utf8')),
@@ -29,18 +32,29 @@ function checked(result, args) {
   return { ...result, report };
 }
 
-/** Starts the built CLI. `args` is a list, or a text to split at spaces. */
+/** Retries follow at once, and no limit is so short that a busy machine reaches it. */
+export const TEST_TIMEOUTS = {
+  firstRetry: 10,
+  bestEffortRequest: 30_000,
+  notification: 30_000,
+  writesAfterStop: 15_000,
+};
+
+/**
+ * Starts the built CLI. `args` is a list, or a text to split at spaces.
+ * With `timeouts` or a `clockFile` it starts through run-main.js, and otherwise as a user starts it.
+ */
 export function startSweeper(
   args,
-  { kubeconfig = undefined, env = {}, clockFile = undefined, ...options }: Record<string, any> = {},
+  { kubeconfig, env = {}, input, clockFile, timeouts, ...options }: Record<string, any> = {},
 ) {
   const list = typeof args === 'string' ? args.split(' ') : args;
-  const environment = isolatedEnv({ ...(kubeconfig && { KUBECONFIG: kubeconfig }), ...env });
-  const started = start(
-    process.execPath,
-    [...(clockFile ? [join(ROOT, 'tests/harness/with-clock.js'), clockFile] : [BIN]), ...list],
-    { ...options, env: environment },
-  );
+  const entry = clockFile || timeouts ? [RUN_MAIN, JSON.stringify({ clockFile, timeouts })] : [BIN];
+  const started = start(process.execPath, [...entry, ...list], {
+    ...options,
+    env: isolatedEnv({ ...(kubeconfig && { KUBECONFIG: kubeconfig }), ...env }),
+    input: typeof input === 'string' ? movedToPresent(input) : input,
+  });
   return { ...started, ended: started.ended.then((result) => checked(result, list)) };
 }
 

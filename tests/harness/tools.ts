@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sweeper-tools');
 const KUBERNETES = { conda: 'kubernetes-server=1.34' };
@@ -17,12 +17,26 @@ const SOURCES = {
   actionlint: { conda: 'actionlint' },
   openssl: { conda: 'openssl' },
   jq: { conda: 'jq' },
+  bash: { conda: 'bash' },
+  git: { conda: 'git' },
   pushgateway: { debian: 'prometheus-pushgateway' },
   age: { debian: 'age' },
   'age-keygen': { debian: 'age', program: 'age-keygen' },
 };
 
 export const ALL_TOOLS = Object.keys(SOURCES);
+
+/** A test that gets this error is left out, and does not fail. */
+export class MissingProgramError extends Error {
+  override name = 'MissingProgramError';
+
+  constructor(
+    program,
+    readonly reason,
+  ) {
+    super(`${program} is needed, and ${reason}. Put it on PATH or in KUBEBUILDER_ASSETS.`);
+  }
+}
 
 export function onPath(name, folders = (process.env.PATH ?? '').split(delimiter)) {
   return folders
@@ -32,13 +46,21 @@ export function onPath(name, folders = (process.env.PATH ?? '').split(delimiter)
 }
 
 function run(command, args, cwd?) {
-  execFileSync(command, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
+  const { status } = spawnSync(command, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
+  if (status !== 0) throw new Error(`${basename(command)} failed to install it`);
+}
+
+function startInstalling(what, folder) {
+  console.error(`Installing ${what} into ${folder}`);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(CACHE, { recursive: true });
 }
 
 function installFromConda(spec, folder) {
   const conda =
     ['micromamba', 'mamba', 'conda'].map((name) => onPath(name)).find(Boolean) ?? process.env.MAMBA_EXE;
   if (!conda) throw new Error('there is no micromamba, mamba or conda to install it with');
+  startInstalling(spec, folder);
   run(conda, [
     'create',
     '--yes',
@@ -54,7 +76,8 @@ function installFromConda(spec, folder) {
 
 /** Unpacks the package into the cache, which needs no root and starts no service. */
 function installFromDebian(name, folder) {
-  if (!onPath('apt-get')) throw new Error('there is no apt-get to fetch it with');
+  if (!onPath('apt-get')) throw new Error('there is no apt-get to install it with');
+  startInstalling(name, folder);
   const lists = join(folder, 'lists');
   mkdirSync(join(lists, 'partial'), { recursive: true });
   const options = [
@@ -80,9 +103,6 @@ function fromCache(name) {
   // Written last, so that an interrupted installation is done again.
   const complete = join(folder, '.complete');
   if (!existsSync(complete)) {
-    console.error(`Installing ${conda ?? debian} into ${folder}`);
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(CACHE, { recursive: true });
     if (conda) installFromConda(conda, folder);
     else installFromDebian(debian, folder);
     writeFileSync(complete, '');
@@ -91,8 +111,11 @@ function fromCache(name) {
 }
 
 /** The path of a program: from KUBEBUILDER_ASSETS, from PATH, or installed into a cache. */
-export function findTool(name, { mayFail = false } = {}) {
-  const { conda, debian, program = debian } = SOURCES[name];
+export function findTool(name) {
+  // What the tests' setup could not install is not tried again.
+  const knownReason = JSON.parse(process.env.TEST_MISSING_PROGRAMS ?? '{}')[name];
+  if (knownReason) throw new MissingProgramError(name, knownReason);
+  const { debian, program = debian } = SOURCES[name];
   try {
     return (
       onPath(name, [process.env.KUBEBUILDER_ASSETS]) ??
@@ -101,11 +124,6 @@ export function findTool(name, { mayFail = false } = {}) {
       fromCache(name)
     );
   } catch (error) {
-    // The test that needs it then fails with the message below, and the others still run.
-    if (mayFail) return undefined;
-    const installer = conda ? ', or install micromamba, mamba or conda' : '';
-    throw new Error(
-      `${name} is needed, and ${error.message}. Put it on PATH or in KUBEBUILDER_ASSETS${installer}.`,
-    );
+    throw new MissingProgramError(name, error.message);
   }
 }

@@ -23,3 +23,6 @@ export const INCIDENTS = Object.fromEntries(
     return [preset, { ...byAction, abandoned, all: Object.values(byAction).flat() }];
   }),
 );
+
+/** The objects of all incidents. */
+export const EVERY_INCIDENT = Object.values(INCIDENTS).flatMap(({ all }) => all);

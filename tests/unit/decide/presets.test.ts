@@ -1,13 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { INCIDENTS } from '../../harness/incidents';
+import { EVERY_INCIDENT, INCIDENTS } from '../../harness/incidents';
 import { labelOf, labelsOf } from '../../harness/objects';
 import { ROOT } from '../../harness/paths';
 import { byLabel, rulesOf, sweep } from './sweep';
 
 const PRESETS = Object.keys(INCIDENTS);
-const EVERYTHING = Object.values(INCIDENTS).flatMap(({ all }) => all);
 
 /** `{ 'Pod/a': 'delete' }` for what these presets must act on. */
 function expectedOf(presets, deleteAbandoned = false) {
@@ -43,7 +42,7 @@ describe.each(PRESETS)('%s', (preset) => {
   });
 
   test("acts on nothing of another preset's incident", async () => {
-    expect(await actionsOf([preset], EVERYTHING)).toEqual(expectedOf([preset]));
+    expect(await actionsOf([preset], EVERY_INCIDENT)).toEqual(expectedOf([preset]));
   });
 });
 
@@ -51,8 +50,10 @@ test.each([
   { order: 'alphabetical', presets: PRESETS },
   { order: 'reverse', presets: PRESETS.toReversed() },
 ])('all presets together, in $order order, do what each does alone', async ({ presets }) => {
-  expect(await actionsOf(presets, EVERYTHING)).toEqual(expectedOf(PRESETS));
-  expect(await actionsOf(presets, EVERYTHING, { deleteAbandoned: true })).toEqual(expectedOf(PRESETS, true));
+  expect(await actionsOf(presets, EVERY_INCIDENT)).toEqual(expectedOf(PRESETS));
+  expect(await actionsOf(presets, EVERY_INCIDENT, { deleteAbandoned: true })).toEqual(
+    expectedOf(PRESETS, true),
+  );
 });
 
 test.each(['src/config/presets', 'docs/presets'])(
@@ -69,6 +70,6 @@ test('no two rules of the presets have the same name', async () => {
 });
 
 test('no two objects of the incidents have the same kind and name', () => {
-  const labels = labelsOf(EVERYTHING);
+  const labels = labelsOf(EVERY_INCIDENT);
   expect(labels).toEqual([...new Set(labels)]);
 });

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
@@ -21,16 +21,25 @@ const env = Object.fromEntries(
   ),
 );
 
+const NOT_SOURCE = /^(node_modules|dist|tests|reports|\.git|\.stryker-tmp)$/;
+const SOURCE_ENTRIES = readdirSync(ROOT).filter((entry) => !NOT_SOURCE.test(entry));
+
 /** Packing builds, which must not happen in the checkout while other tests run its bundle. */
-function copyOfSource(name) {
+function copyOfSource(name, entries = SOURCE_ENTRIES) {
   const copy = join(folder, name);
-  for (const entry of readdirSync(ROOT).filter(
-    (each) => !/^(node_modules|dist|tests|reports|\.git|\.stryker-tmp)$/.test(each),
-  )) {
-    cpSync(join(ROOT, entry), join(copy, entry), { recursive: true });
-  }
+  for (const entry of entries) cpSync(join(ROOT, entry), join(copy, entry), { recursive: true });
   return copy;
 }
+
+function bytesIn(path) {
+  const entries = readdirSync(path, { recursive: true, encoding: 'utf8' });
+  return entries.reduce((sum, entry) => sum + statSync(join(path, entry)).size, 0);
+}
+
+const noticesIn = (path) =>
+  ['LICENSE', 'dist/LICENSES.txt', 'dist/sbom.cdx.json'].map((file) =>
+    readFileSync(join(path, file), 'utf8'),
+  );
 
 async function tarball() {
   const cwd = copyOfSource('to-pack');
@@ -50,21 +59,30 @@ async function gitUrl() {
     'commit.gpgsign=false',
   ];
   for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Source']])
-    await mustRun('git', args, { cwd });
+    await mustRun(findTool('git'), args, { cwd });
   return `git+file://${cwd}`;
 }
 
-test.each([
+test.concurrent.each([
   { source: 'a tarball', prepare: tarball },
   { source: 'a git URL', prepare: gitUrl },
 ])(
-  'it installs from $source, and runs as sweeper and as kubectl sweeper',
+  'it installs from $source in under 10 MB with its SBOM, and runs as sweeper and as kubectl sweeper',
   async ({ prepare }) => {
     const prefix = mkdtempSync(join(folder, 'prefix-'));
-    await mustRun('npm', ['install', '--global', '--prefix', prefix, '--prefer-offline', await prepare()], {
-      cwd: folder,
-      env,
-    });
+    await mustRun(
+      'npm',
+      ['install', '--global', '--prefix', prefix, '--prefer-offline', '--no-audit', await prepare()],
+      {
+        cwd: folder,
+        env,
+      },
+    );
+
+    const installed = join(prefix, 'lib/node_modules/kubectl-sweeper');
+    expect(bytesIn(installed)).toBeLessThan(10_000_000);
+    expect(readdirSync(installed)).not.toContain('node_modules');
+    expect(noticesIn(installed)).toEqual(noticesIn(ROOT));
 
     const objects = [secret('sg-executor-job-batches-1-secrets')];
     const namespace = await cluster.namespace(objects);
@@ -74,7 +92,7 @@ test.each([
       env: isolatedEnv({ PATH, KUBECONFIG: cluster.kubeconfig({ namespace }) }),
     };
     expect(await mustRun('sweeper', ['--version'], options)).toBe(`${version}\n`);
-    const dump = join(prefix, 'lib/node_modules/kubectl-sweeper/examples/dump.yaml');
+    const dump = join(installed, 'examples/dump.yaml');
     expect(await mustRun('sweeper', ['scan', '--from', dump], options)).toMatch(/^sourcegraph +delete 4/m);
     await mustRun(
       findTool('kubectl'),
@@ -85,3 +103,17 @@ test.each([
   },
   600_000,
 );
+
+// `npm run test:image` builds the image itself, which needs root.
+test("the Dockerfile's build step works on what .dockerignore lets in, and gives the CLI and its SBOM", async () => {
+  const allowed = readFileSync(join(ROOT, '.dockerignore'), 'utf8').match(/(?<=^!).+/gm);
+  const cwd = copyOfSource('image-context', allowed);
+  symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
+  const [step] = /(?<=^RUN )npm run build(.*\\\n)*.*/m.exec(readFileSync(join(ROOT, 'Dockerfile'), 'utf8'));
+
+  // The step ends by making the folder read-only, which would keep this test from removing it.
+  await mustRun('sh', ['-c', `${step.replaceAll('/app', './app')} && chmod -R u+w app`], { cwd, env });
+
+  expect(noticesIn(join(cwd, 'app'))).toEqual(noticesIn(ROOT));
+  expect(await mustRun(process.execPath, ['app/bin/sweeper.js', '--version'], { cwd })).toBe(`${version}\n`);
+});

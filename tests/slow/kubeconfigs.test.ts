@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import tls from 'node:tls';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startControlPlane } from '../harness/control-plane';
+import { secret } from '../harness/objects';
 import { eventually, listen, mustRun, start } from '../harness/processes';
-import { isolatedEnv, sweeper } from '../harness/sweeper';
+import { isolatedEnv, sweeper, TEST_TIMEOUTS } from '../harness/sweeper';
 import { findTool } from '../harness/tools';
 
 // Each kubeconfig is given to kubectl and to sweeper. The API server's audit log says who listed Secrets, and where.
@@ -435,7 +436,7 @@ test.each<any>(KUBECONFIGS)(
       () => start(findTool('kubectl'), ['get', 'secrets', ...flags], { env: kubectlEnv }).ended,
     );
     const ofSweeper = await observe('sweeper', () =>
-      sweeper(['run', '--prefix', 'job-', '--dry-run', ...flags], { env }),
+      sweeper(['run', '--prefix', 'job-', '--dry-run', ...flags], { env, timeouts: TEST_TIMEOUTS }),
     );
     const expected = {
       failed: Boolean(refuses),
@@ -448,3 +449,26 @@ test.each<any>(KUBECONFIGS)(
     });
   },
 );
+
+test.each([
+  { name: 'a client certificate in files', user: () => CERTIFICATE },
+  {
+    name: 'a client certificate inline',
+    user: () =>
+      `client-certificate-data: ${btoa(read('carol.crt'))}, client-key-data: ${btoa(read('carol.key'))}`,
+  },
+  {
+    name: "an exec plugin's certificate",
+    user: () =>
+      plugin(`const read = (name) => fs.readFileSync("$FOLDER/" + name, "utf8");
+        answer({ clientCertificateData: read("carol.crt"), clientKeyData: read("carol.key") })`),
+  },
+])('sweeper signs in with $name, and deletes', async ({ user }) => {
+  const { cluster } = plane;
+  const objects = [secret('job-1')];
+  const namespace = await cluster.namespace(objects);
+  await cluster.grant(namespace, { delete: 'jobs.batch,secrets,persistentvolumeclaims' }, 'carol');
+  const kubeconfig = writeKubeconfig({ user: user() });
+  const { code } = await sweeper(`run --prefix job- -n ${namespace}`, { kubeconfig });
+  expect([code, await cluster.deletedOf(objects, namespace)]).toEqual([0, ['Secret/job-1']]);
+});

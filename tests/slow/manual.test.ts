@@ -55,7 +55,7 @@ test.each(['README.md', 'docs/getting-started.md'])(
     const { cluster } = plane;
     const options = shellOptions(cluster);
     for (const command of commandsIn(page).filter((each) => !SET_UP.includes(each))) {
-      const { code, stderr } = await start('bash', ['-c', command], options).ended;
+      const { code, stderr } = await start(findTool('bash'), ['-c', command], options).ended;
       expect({ command, code, errors: stderr.match(/^error.*/gim) }).toEqual({
         command,
         code: 0,
@@ -66,7 +66,6 @@ test.each(['README.md', 'docs/getting-started.md'])(
     for (const { all, namespace } of namespaces) expect(await cluster.deletedOf(all, namespace)).toEqual([]);
     await mustRun('helm', ['uninstall', 'sweeper', '-n', 'ci'], options);
   },
-  180_000,
 );
 
 test('the --from commands in docs/cli.md keep what a CronJob or a custom resource uses, at the level that reads it', async () => {
@@ -85,7 +84,7 @@ test('the --from commands in docs/cli.md keep what a CronJob or a custom resourc
   const script = commands.map((each) =>
     each.includes('--from -') ? `${each} -o json | tr -d '\\n'; echo` : each,
   );
-  const reports = (await mustRun('bash', ['-eo', 'pipefail', '-c', script.join('\n')], options))
+  const reports = (await mustRun(findTool('bash'), ['-eo', 'pipefail', '-c', script.join('\n')], options))
     .trim()
     .split('\n');
   const deletesOf = (text) =>

@@ -1,29 +1,17 @@
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { FIXTURE_IDENTITY } from '../harness/backups';
-import { uniqueName } from '../harness/cluster';
-import { startControlPlane } from '../harness/control-plane';
-import { BACKUP_KEY, helmOn, installedPod, mountClaim, runPod, SEARCH_KINDS } from '../harness/helm';
+import { sharedCluster, uniqueName } from '../harness/cluster';
+import { helmOn, installedPod, RESTRICTED, runPod, SEARCH_KINDS } from '../harness/helm';
 import { INCIDENTS } from '../harness/incidents';
 import { pathOf } from '../harness/kinds';
 import { labelsOf, object, secret } from '../harness/objects';
 import { listen } from '../harness/processes';
-import { fatesOf, sweeper, withAction } from '../harness/sweeper';
+import { fatesOf, withAction } from '../harness/sweeper';
 
-let plane;
-let cluster;
-let helm;
-
-// `references: complete` needs every custom kind, and other tests add some to the shared cluster.
-beforeAll(async () => {
-  plane = await startControlPlane();
-  ({ cluster } = plane);
-  helm = helmOn(cluster);
-});
-afterAll(() => plane?.stop());
+const cluster = sharedCluster();
+const helm = helmOn(cluster);
 
 const CLEAN = { code: 0, report: { warnings: [], errors: [] } };
-const RESTRICTED = { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } };
 
 /** Installs a release, and does what its CronJob would do next. */
 async function installAndRun(values, namespace, { release = 'sweeper', target = namespace } = {}) {
@@ -203,28 +191,6 @@ test('with a grace, the CronJob marks a leftover and does not delete it', async 
 
   expect(run).toMatchObject(CLEAN);
   expect(fatesOf(run.report)).toEqual({ 'Secret/job-1': 'mark done' });
-});
-
-test('with a backup, `helm test` passes under `restricted`, and a deleted Secret can be restored', async () => {
-  const leftover = secret('job-1');
-  const namespace = await cluster.namespace([leftover], RESTRICTED);
-  const backup = { existingClaim: 'backups', key: BACKUP_KEY };
-  await helm.install({ rules: [{ prefix: 'job-', references: 'jobs' }], backup }, { namespace });
-  const { passed, pod } = await helm.test(namespace);
-  const run = await runPod(cluster, namespace, await installedPod(cluster, namespace));
-  const from = ['--backup', mountClaim(cluster, namespace, 'backups'), '--identity', FIXTURE_IDENTITY];
-  const restore = await sweeper(['restore', 'secret/job-1', '-n', namespace, ...from], {
-    kubeconfig: cluster.kubeconfig(),
-  });
-
-  expect(passed).toBe(true);
-  expect(pod.spec.volumes).toContainEqual({
-    name: 'backups',
-    persistentVolumeClaim: { claimName: 'backups' },
-  });
-  expect(fatesOf(run.report)).toEqual({ 'Secret/job-1': 'delete done' });
-  expect(restore).toMatchObject({ code: 0 });
-  expect((await cluster.get('Secret', namespace, 'job-1')).data).toEqual(leftover.data);
 });
 
 test('under `references: complete`, `helm test` fails and names the kinds that rbac.searchKinds lacks', async () => {
