@@ -22,6 +22,7 @@ export const shared = {
 export const withPrograms = {
   ...shared,
   testEnvironment: '<rootDir>/tests/jest/environment.js',
+  setupFilesAfterEnv: ['<rootDir>/tests/jest/empty-namespaces.ts'],
   globalSetup: '<rootDir>/tests/jest/setup.ts',
   globalTeardown: '<rootDir>/tests/jest/teardown.ts',
 };

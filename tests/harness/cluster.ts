@@ -5,15 +5,20 @@ import http from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { createSecureContext } from 'node:tls';
 import { etcdKeyOf, KINDS, pathOf } from './kinds';
 import { eventually } from './processes';
 import { movedToPresent, presentSeconds } from './time';
 import { MissingProgramError } from './tools';
 
 export const uniqueName = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
+const encode = (value) => Buffer.from(value).toString('base64');
 
 /** The test's own way into a control plane. `admin` may do anything, and `limited` what it is granted. */
 export class TestCluster {
+  readonly madeNamespaces = [];
+  #agent;
+
   constructor(readonly address) {}
 
   /** Without a control plane, only `file` works, and a test that calls anything else is left out. */
@@ -26,9 +31,18 @@ export class TestCluster {
     return join(this.address.folder, 'apiserver.crt');
   }
 
+  /** Keeps its connections, since a handshake costs more than most requests. It closes idle ones before the server does. */
+  get agent() {
+    this.#agent ??= new https.Agent({
+      keepAlive: true,
+      timeout: 30_000,
+      secureContext: createSecureContext({ ca: readFileSync(this.certificateFile) }),
+    });
+    return this.#agent;
+  }
+
   /** Sends a request and gives the answer as a stream, as a watch needs it. */
   async open(method, path, body?, token = this.address.tokens.admin) {
-    this.#requireServer();
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
     const payload = body ? movedToPresent(JSON.stringify(body)) : '';
     const headers = {
@@ -39,7 +53,7 @@ export class TestCluster {
     const request = https.request(this.address.server + path, {
       method,
       headers,
-      ca: readFileSync(this.certificateFile),
+      agent: this.agent,
     });
     const [response] = await once(request.end(payload), 'response');
     return response;
@@ -69,12 +83,18 @@ export class TestCluster {
     });
   }
 
+  async #writeToEtcd(operations) {
+    this.#requireServer();
+    const request = http.request(`${this.address.etcd}/v3/kv/txn`, { method: 'POST' });
+    const [response] = await once(request.end(JSON.stringify({ success: operations })), 'response');
+    const answer = await text(response);
+    if (response.statusCode !== 200) throw new Error(`etcd refused the request: ${answer}`);
+  }
+
   /** Straight into etcd, which is the only way to give an object a past. Its ages count back from `present`. */
   async store(objects, namespace?, present = presentSeconds()) {
-    this.#requireServer();
-    const encode = (value) => Buffer.from(value).toString('base64');
     for (let first = 0; first < objects.length; first += 50) {
-      const success = objects.slice(first, first + 50).map((given) => {
+      const puts = objects.slice(first, first + 50).map((given) => {
         const object = KINDS[given.kind].namespaced
           ? { ...given, metadata: { namespace, ...given.metadata } }
           : given;
@@ -84,18 +104,27 @@ export class TestCluster {
           request_put: { key: encode(etcdKeyOf(object)), value: encode(movedToPresent(json, present)) },
         };
       });
-      const request = http.request(`${this.address.etcd}/v3/kv/txn`, { method: 'POST' });
-      const [response] = await once(request.end(JSON.stringify({ success })), 'response');
-      const answer = await text(response);
-      if (response.statusCode !== 200) throw new Error(`etcd refused the objects: ${answer}`);
+      await this.#writeToEtcd(puts);
     }
   }
 
   /** Makes a namespace with these objects in it, and gives its name. */
   async namespace(objects = [], { name = uniqueName('test'), labels = undefined } = {}) {
     await this.create({ kind: 'Namespace', metadata: { name, labels } });
+    this.madeNamespaces.push(name);
     await this.store(objects, name);
     return name;
+  }
+
+  /** Removes the objects of a namespace at once, whatever their finalizers. */
+  async empty(namespace) {
+    const namespacedKinds = Object.keys(KINDS).filter((kind) => KINDS[kind].namespaced);
+    const deletes = namespacedKinds.map((kind) => {
+      const folder = etcdKeyOf({ kind, metadata: { namespace } });
+      // `0` is the character after `/`.
+      return { request_delete_range: { key: encode(`${folder}/`), range_end: encode(`${folder}0`) } };
+    });
+    await this.#writeToEtcd(deletes);
   }
 
   /** The object, or undefined. */
@@ -207,7 +236,10 @@ export class TestCluster {
   }
 }
 
+let shared: TestCluster;
+
 /** The control plane that the tests share. No test may add a kind to it, since some need to know every kind. */
 export function sharedCluster() {
-  return new TestCluster(JSON.parse(process.env.TEST_CONTROL_PLANE));
+  shared ??= new TestCluster(JSON.parse(process.env.TEST_CONTROL_PLANE));
+  return shared;
 }

@@ -30,7 +30,6 @@ export interface Fault {
 /** Stands before a real API server, records the traffic and injects faults. `basePath` is stripped from each URL. */
 export async function startFaultProxy(cluster, faults: Fault[] = [], { basePath = '' } = {}) {
   const cert = readFileSync(cluster.certificateFile);
-  const agent = new https.Agent({ keepAlive: true, ca: cert });
   const seen = new Map(faults.map((fault) => [fault, 0]));
   const traffic = [];
 
@@ -46,7 +45,7 @@ export async function startFaultProxy(cluster, faults: Fault[] = [], { basePath 
   const forward = async ({ method, url, headers }, body) => {
     const request = https.request(cluster.address.server + url.slice(basePath.length), {
       method,
-      agent,
+      agent: cluster.agent,
       headers: { ...headers, host: '127.0.0.1' },
     });
     const [response] = await once(request.end(body), 'response');
@@ -114,7 +113,6 @@ export async function startFaultProxy(cluster, faults: Fault[] = [], { basePath 
       faults.filter((fault) => seen.get(fault) <= (fault.after ?? 0)).map(({ match }) => String(match)),
     close() {
       server.close().closeAllConnections();
-      agent.destroy();
     },
   };
 }
