@@ -9,7 +9,7 @@ import { compileFunction } from 'node:vm';
 import { build } from 'esbuild';
 import { expect } from 'expect';
 
-const FOLDERS = ['tests/unit/config', 'tests/unit/decide'];
+const FOLDERS = ['tests/unit/decide', 'tests/unit/act'];
 const require = createRequire(import.meta.url);
 /** How the instrumented source learns which mutant is active, and tells what it covered. */
 const stryker = (globalThis.__stryker__ ??= {});
@@ -40,7 +40,10 @@ function collectTests(compiled) {
   const tests = [];
   const withEach = (declare) =>
     Object.assign(declare, {
-      each: (rows) => (title, body) => rows.forEach((row) => declare(row?.name ?? title, () => body(row))),
+      each: (rows) => (title, body) =>
+        rows.forEach((row) =>
+          declare(row?.name ?? title, () => (Array.isArray(row) ? body(...row) : body(row))),
+        ),
     });
   const globals = {
     expect,
