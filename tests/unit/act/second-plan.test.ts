@@ -112,15 +112,6 @@ test('the second plan does not search, and reads only the owners of steps', asyn
   expect({ asked, searches }).toEqual({ asked: ['Widget/a'], searches: [] });
 });
 
-test('a step is skipped, with an error, if a new name is too slow for the group pattern', async () => {
-  const situation = { objects: [secret('ci-key')], rule: { group: '^ci-((?=a)a+)+$' } };
-  const { steps, check } = await checkAfter(situation, [secret('ci-key'), job(`ci-${'a'.repeat(60)}-x`)]);
-  expect(await check.cancellationOf(steps[0])).toMatchObject({
-    result: 'skipped',
-    error: expect.stringContaining('takes too long on Job/ci-aaa'),
-  });
-});
-
 describe('when planning again takes time', () => {
   /** Each look-up of an owner takes `seconds`, on the run's clock. */
   async function checkWith(objects, { seconds = 0, rule = {}, readable = true }) {

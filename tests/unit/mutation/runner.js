@@ -22,7 +22,11 @@ const keepFileUrls = ({ onLoad }) =>
 
 async function compileTests() {
   const files = FOLDERS.flatMap((folder) => readdirSync(folder).map((file) => `./${folder}/${file}`));
-  const contents = files.map((file) => `import '${file}';`).join('');
+  // The presets' incidents are loaded by name, which a bundle cannot do.
+  const contents = files
+    .filter((file) => !file.endsWith('/presets.test.ts'))
+    .map((file) => `import '${file}';`)
+    .join('');
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: process.cwd() },
     plugins: [{ name: 'file URLs', setup: keepFileUrls }],
