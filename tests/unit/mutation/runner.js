@@ -59,6 +59,7 @@ function collectTests(compiled) {
 }
 
 class TableRunner {
+  lastKills = new Map();
   capabilities = () => ({ reloadEnvironment: true });
 
   async init() {
@@ -76,13 +77,26 @@ class TableRunner {
     return { status: 'complete', tests, mutantCoverage: stryker.mutantCoverage };
   }
 
-  async mutantRun({ activeMutant, testFilter, hitLimit }) {
+  /** Only a mutant of code that runs on loading needs a new load. The others run in code that V8 has optimised. */
+  testsFor(mutantActivation) {
+    if (mutantActivation === 'static') return collectTests(this.compiled);
+    const { activeMutant } = stryker;
+    stryker.activeMutant = undefined;
+    this.loaded ??= collectTests(this.compiled);
+    stryker.activeMutant = activeMutant;
+    return this.loaded;
+  }
+
+  async mutantRun({ activeMutant, testFilter, hitLimit, mutantActivation }) {
     Object.assign(stryker, { activeMutant: activeMutant.id, hitLimit, hitCount: 0 });
+    const covering = testFilter && new Set(testFilter);
     const killedBy = [];
     let nrOfTests = 0;
     try {
-      for (const { id, body } of collectTests(this.compiled)) {
-        if (testFilter && !testFilter.includes(id)) continue;
+      // The test that killed a neighbouring mutant is the most likely to kill this one.
+      const lastKillOf = ({ id }) => this.lastKills.get(id) ?? 0;
+      const tests = this.testsFor(mutantActivation).toSorted((a, b) => lastKillOf(b) - lastKillOf(a));
+      for (const { id, body } of tests.filter((each) => covering?.has(each.id) ?? true)) {
         killedBy[0] = id;
         nrOfTests++;
         await body();
@@ -90,6 +104,7 @@ class TableRunner {
       return { status: 'survived', nrOfTests };
     } catch (error) {
       if (stryker.hitCount > hitLimit) return { status: 'timeout' };
+      this.lastKills.set(killedBy[0], performance.now());
       return { status: 'killed', killedBy, nrOfTests, failureMessage: String(error).slice(0, 500) };
     }
   }
