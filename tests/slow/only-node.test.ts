@@ -31,7 +31,8 @@ function bareMachine(variables = {}) {
   mkdirSync(bin);
   symlinkSync(process.execPath, join(bin, 'node'));
   for (const name of ['sh', 'env', 'mkfifo']) symlinkSync(onPath(name), join(bin, name));
-  return { HOME: home, PATH: bin, ...variables };
+  // Jest keeps its compiled files under TMPDIR.
+  return { HOME: home, PATH: bin, TMPDIR: tmpdir(), ...variables };
 }
 
 const node = (args, env) => start(process.execPath, args, { cwd: ROOT, env }).ended;
