@@ -268,6 +268,9 @@ test('--from searches what the file holds, and says which kinds it lacks', async
   };
   const withGateway = await runOn(shop);
   expect(fatesOf(withGateway)).toEqual({ ...SHOP_FATES, 'Secret/job-dead': 'delete planned' });
-  expect(withGateway.notices).toEqual([expect.stringMatching(/^not searched(?!.*custom).*cronjobs/)]);
+  expect(withGateway.notices).toEqual([
+    expect.stringMatching(/^not searched(?!.*custom).*cronjobs/),
+    expect.stringMatching(/^only a read that is optional .*Secret\/job-tls/),
+  ]);
   expect((await runOn([secret('job-tls')])).notices).toEqual([expect.stringContaining('custom resources')]);
 });
