@@ -262,7 +262,8 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     const faults = ({ skip }) =>
       meanwhile(/^DELETE/, [pod('late', { uses: leftover })], SLOW)({ namespace: spared, skip });
     const { report, proxy } = await play({
-      args: `--prefix ${leftover.metadata.name} -A --concurrency 1`,
+      // Under a cap, every namespace is planned before the first delete, however busy the machine is.
+      args: `--prefix ${leftover.metadata.name} -A --concurrency 1 --max-deletes 100`,
       faults,
     });
     expect(
