@@ -182,3 +182,24 @@ describe('when planning again takes time', () => {
     expect(textOf((await check(steps[0])).cancelled)).toBe('its namespace could not be read again');
   });
 });
+
+describe('what a step depends on', () => {
+  const objects = [done('ci-1'), secret('ci-1-key')];
+
+  test('a step that is no delete frees nothing', async () => {
+    const { steps, check } = await checkAfter({ objects }, objects);
+    check.record({ ...stepFor(steps, 'Job/ci-1'), action: 'mark' }, { result: 'done' });
+    expect(textOf(await check.cancellationOf(stepFor(steps, 'Secret/ci-1-key')))).toMatch(
+      /had to be deleted first/,
+    );
+  });
+
+  test('no step goes ahead if its namespace cannot be planned again', async () => {
+    const { plan, selection, steps } = await sweep({ objects });
+    const outcome = new Progress(plan, selection).cancellationOf(steps[0], {
+      decisions: new Map(),
+      error: 'too slow',
+    });
+    expect(outcome).toMatchObject({ result: 'skipped', error: 'too slow' });
+  });
+});
