@@ -1,5 +1,5 @@
 import { CLAIM, CONFIG_MAP, isSpelled, JOB, type Kind, POD, SECRET } from '../kube/kinds';
-import type { SpelledRule } from '../model/rule';
+import { ownerKindsOf, type SpelledRule } from '../model/rule';
 import { findKnownKind } from './presets';
 
 const idOf = (spelling: string): string => findKnownKind(spelling)?.id ?? spelling.toLowerCase();
@@ -45,7 +45,7 @@ export function lintRules(rules: readonly SpelledRule[]): string[] {
     const deciding = rule.kinds.map(
       (kind) => rules.slice(0, index).find((each) => alwaysDecides(each, rule, kind))?.name,
     );
-    const unknown = [...rule.kinds, ...rule.allowOwners].filter((spelling) => !findKnownKind(spelling));
+    const unknown = [...rule.kinds, ...ownerKindsOf(rule)].filter((spelling) => !findKnownKind(spelling));
     // A key beside a preset goes to all its rules, and is useful if one of them can use it.
     const siblings = rules.filter(
       (each) => each === rule || (rule.preset !== undefined && each.preset === rule.preset),

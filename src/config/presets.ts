@@ -22,7 +22,7 @@ export function presetHeading(name: string): { summary: string; category: string
 
 /** A preset writes each custom kind as `Kind.group`. Only a cluster knows its version. */
 function kindsNamedBy(name: string): Kind[] {
-  const lists = presetText(name).match(/^ *(kinds|allowOwners|requires):.*/gm) ?? [];
+  const lists = presetText(name).match(/^ *(kinds|allowOwners|requires):.*|\bkind: [\w.-]+/gm) ?? [];
   return [...lists.join().matchAll(/\b([A-Z]\w*)\.([a-z][-a-z0-9.]*)/g)]
     .map(([, kind = '', group = '']) => guessKind(`${group}/`, kind))
     .map((kind) => findBuiltIn(kind) ?? kind);

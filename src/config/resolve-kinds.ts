@@ -1,5 +1,5 @@
 import { describeFailure } from '../kube/errors';
-import { distinctKinds, type Kind } from '../kube/kinds';
+import { distinctKinds, guessKind, type Kind, splitSpelling, withId } from '../kube/kinds';
 import type { Rule, SpelledRule } from '../model/rule';
 import type { Problems } from '../util/problems';
 import { ConfigError } from './problems';
@@ -27,6 +27,25 @@ export async function resolveKind(spelling: string, find: KindFinder, preset?: s
   return kind;
 }
 
+/** Only a capital letter tells a kind's name from its plural. */
+function unservedKind(spelling: string): Kind {
+  const [name = ''] = spelling.split('.');
+  const group = splitSpelling(spelling).qualifier.replace(/^v\d\w*(\.|$)/, '');
+  const guessed = guessKind(`${group}/`, name);
+  return /^[A-Z]/.test(name) ? guessed : withId({ ...guessed, plural: name });
+}
+
+/** A kind that is not served keeps the rule's objects, and does not stop the other rules. */
+async function resolveOwnedBy({ ownedBy }: SpelledRule, find: KindFinder): Promise<Rule['ownedBy']> {
+  if (!ownedBy) return undefined;
+  try {
+    return { ...ownedBy, kind: await resolveKind(ownedBy.kind, find) };
+  } catch (error) {
+    if (!(error instanceof UnservedKind)) throw error;
+    return { ...ownedBy, kind: unservedKind(ownedBy.kind) };
+  }
+}
+
 export function resolveRules(rules: readonly SpelledRule[], find: KindFinder): Promise<Rule[]> {
   return Promise.all(
     rules.map(async (rule) => {
@@ -37,7 +56,7 @@ export function resolveRules(rules: readonly SpelledRule[], find: KindFinder): P
           `rule ${rule.name}: only namespaced kinds can be swept: leave out ${outside.join(', ')}`,
         ]);
       }
-      return { ...rule, kinds: distinctKinds(kinds) };
+      return { ...rule, kinds: distinctKinds(kinds), ownedBy: await resolveOwnedBy(rule, find) };
     }),
   );
 }

@@ -140,6 +140,14 @@ function checkSecretFields({ kinds = [], when, show = [] }: RuleEntry, reportPro
     );
 }
 
+function checkOwnedBy({ kinds = [], ownedBy }: RuleEntry, reportProblem: ReportProblem): void {
+  if (ownedBy && ownedBy.name.path[0] !== 'metadata' && kinds.some((spelling) => isSpelled(SECRET, spelling)))
+    reportProblem(
+      ['ownedBy', 'name'],
+      `${ownedBy.name.text} cannot name the owner of a Secret: use a label or an annotation`,
+    );
+}
+
 function checkPairs(entry: RuleEntry, reportProblem: ReportProblem): void {
   if (entry.keepLastBy && !('keepLast' in entry))
     reportProblem(['keepLastBy'], 'needs keepLast: add it, or leave this out');
@@ -159,6 +167,7 @@ export function checkRule(entry: RuleEntry, reportProblem: ReportProblem): void 
     checkKinds,
     checkHiddenAnnotation,
     checkSecretFields,
+    checkOwnedBy,
     checkPairs,
   ])
     check(entry, reportProblem);

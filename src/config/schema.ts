@@ -33,6 +33,13 @@ function parseGroup(source: string): RegExp {
 
 const KEEP_LAST = 'must be a whole number from 1 on, without quotes';
 
+const OWNED_BY_EXAMPLE = `{ kind: Pod, name: "metadata.labels['runner-pod']" }`;
+
+const ownedBy = z.strictObject(
+  { kind, name: parsedBy(parseShownField) },
+  { error: `must be a map with only the keys kind and name, such as ${OWNED_BY_EXAMPLE}` },
+);
+
 const presetName = z.enum(PRESET_NAMES as [string], {
   error: ({ input }) => {
     const name = typeof input === 'string' ? input : '';
@@ -89,6 +96,9 @@ export const RULE_KEYS = {
   show: listOf(parsedBy(parseShownField), 0).describe(
     'Fields to copy into the reason, the report and the Event.',
   ),
+  ownedBy: ownedBy.describe(
+    'The kind of an owner that has no owner reference, and the field that holds its name.',
+  ),
   allowOwners: listOf(kind, 0).describe('Kinds of owner that do not keep an object, as Kind or Kind.group.'),
   allowNamedBy: listOf(kind, 0).describe('Kinds that do not keep an object by having its name in a string.'),
   allowManaged: trueOrFalse.describe(
@@ -133,7 +143,9 @@ export function parseValue<T>(
 ): T | undefined {
   const result = schema.safeParse(input);
   for (const { path, message } of result.error?.issues ?? []) {
-    reportProblem(Array.isArray(input) ? (path as KeyPath) : [], message);
+    // A single entry that stands for a list has no index.
+    const keys = Array.isArray(input) ? path : path.filter((key) => typeof key === 'string');
+    reportProblem(keys as KeyPath, message);
   }
   return result.data;
 }

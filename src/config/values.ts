@@ -8,10 +8,13 @@ import { parseSelector } from './selector';
 
 const EMPTY = 'is empty: give a value, and check for an unset shell variable';
 
+function whyNotText(input: unknown): string {
+  if (input === undefined) return 'is missing: add it';
+  return input === null ? EMPTY : 'must be text: write it on one line, in quotes';
+}
+
 export const text = z
-  .string({
-    error: ({ input }) => (input === null ? EMPTY : 'must be text: write it on one line, in quotes'),
-  })
+  .string({ error: ({ input }) => whyNotText(input) })
   .min(1, { error: EMPTY, abort: true });
 
 export const trueOrFalse = z.boolean({ error: 'must be true or false, without quotes' });

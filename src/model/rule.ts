@@ -55,6 +55,8 @@ export interface Rule<K = Kind> {
   readonly grace?: number;
   readonly keepLast?: number;
   readonly keepLastBy?: readonly ShownField[];
+  /** An owner that a field names. If the cluster does not serve its kind, the kind's version is empty. */
+  readonly ownedBy?: { readonly kind: K; readonly name: ShownField };
   readonly allowManaged?: boolean;
   /** Kinds, as the user spelled them. */
   readonly allowNamedBy?: readonly string[];
@@ -70,6 +72,11 @@ export interface Rule<K = Kind> {
 
 /** A rule whose kinds are still as the user spelled them. */
 export type SpelledRule = Rule<string>;
+
+/** The kinds of owner that a rule names, as spelled. */
+export function ownerKindsOf({ allowOwners, ownedBy }: SpelledRule): readonly string[] {
+  return ownedBy ? [...allowOwners, ownedBy.kind] : allowOwners;
+}
 
 export function readsOwners({ when, abandoned }: Rule<unknown>): boolean {
   return Boolean(when?.reads.owners ?? abandoned?.reads.owners);
