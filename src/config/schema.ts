@@ -102,7 +102,7 @@ export const RULE_KEYS = {
   allowOwners: listOf(kind, 0).describe('Kinds of owner that do not keep an object, as Kind or Kind.group.'),
   allowNamedBy: listOf(kind, 0).describe('Kinds that do not keep an object by having its name in a string.'),
   allowManaged: trueOrFalse.describe(
-    'Ignores the marks by which Helm, Argo CD and Flux show that they manage an object.',
+    'Ignores the marks by which tools such as Helm, Argo CD, Flux and Terraform show that they manage an object.',
   ),
   requires: listOf(kind, 0).describe(
     'Kinds that show that a system is installed. With none of them, the run warns.',

@@ -1,5 +1,5 @@
 import { isAllowedOwner, type Rule } from '../model/rule';
-import type { Marks, ObjectFacts } from '../model/snapshot';
+import { CERTIFICATE_KEY, foundByText, type Marks, type ObjectFacts } from '../model/snapshot';
 import { labelOf, timestampOf } from '../util/text';
 import type { Objection } from './guard-input';
 import type { Relations } from './relations';
@@ -30,6 +30,11 @@ function markedFor(object: ObjectFacts, rules: readonly Rule[], relations: Relat
   return found;
 }
 
+function toolProtectionOf({ marks }: ObjectFacts): string | undefined {
+  if (marks?.protection !== undefined) return marks.protection;
+  return marks?.certificate === undefined ? undefined : foundByText('cert-manager', CERTIFICATE_KEY);
+}
+
 /** Why marks keep an object, under the rules that select it. */
 export function protectionOf(
   object: ObjectFacts,
@@ -48,7 +53,7 @@ export function protectionOf(
     return { message: `${subject} has ${marks.unreadable}`, problem };
   }
   const managed = rules.some(({ allowManaged }) => allowManaged) ? undefined : object.marks?.managed;
-  const message = object.marks?.protection ?? snapshot.marks?.protection ?? managed;
+  const message = toolProtectionOf(object) ?? snapshot.marks?.protection ?? managed;
   if (message !== undefined) return { message };
   return keepUntilOf(marked, snapshot.now);
 }

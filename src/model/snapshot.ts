@@ -13,14 +13,22 @@ export interface Owner {
 export interface Marks {
   /** Why a tool's mark keeps it. */
   readonly protection?: string;
+  /** The Certificate that cert-manager's mark names, on an object with no owner. It protects too. */
+  readonly certificate?: string;
   /** Why it stays unless the rule has `allowManaged`. */
   readonly managed?: string;
   /** The rest are a team's own `sweeper/*` marks, which also count on an owner or a Namespace. */
   readonly keep?: boolean;
   readonly keepUntil?: number;
   readonly ttl?: number;
-  /** Says which of them has a value that cannot be read. */
+  /** Says which of them has a misspelt key, or a value that cannot be read. */
   readonly unreadable?: string;
+}
+
+export const CERTIFICATE_KEY = 'cert-manager.io/certificate-name';
+
+export function foundByText(tool: string, key: string): string {
+  return `${tool} finds it by the mark ${key}`;
 }
 
 /** A candidate's name, found as a word in one of another object's strings. */

@@ -17,7 +17,8 @@ export function commonestPrefixes(
   const counts = new Map<string, number>();
   for (const { objects } of snapshots) {
     for (const { kind, name, marks } of objects) {
-      const prefix = kinds.has(kind.id) && marks?.protection === undefined && prefixOf(name);
+      const prefix =
+        kinds.has(kind.id) && (marks?.protection ?? marks?.certificate) === undefined && prefixOf(name);
       if (prefix) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
     }
   }

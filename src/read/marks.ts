@@ -1,5 +1,5 @@
 import type { Metadata } from '../kube/objects';
-import type { Marks } from '../model/snapshot';
+import { CERTIFICATE_KEY, foundByText, type Marks } from '../model/snapshot';
 import { InvalidValue } from '../util/problems';
 import { quoted } from '../util/text';
 import { parseDuration, parseTime } from '../util/time';
@@ -17,7 +17,18 @@ const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const hasOption = (option: string) => (value: string) =>
   value.split(',').some((each) => each.trim().toLowerCase() === option);
 
-const foundBy = (tool: string, key: string): Mark => ({ key, says: `${tool} finds it by the mark ${key}` });
+const is = (wanted: string) => (value: string) => value.trim().toLowerCase() === wanted;
+
+const foundBy = (tool: string, key: string): Mark => ({ key, says: foundByText(tool, key) });
+const copiedBy = (tool: string, key: string): Mark => ({
+  key,
+  says: `${tool} may copy it to other namespaces (${key})`,
+});
+const keptBy = (key: string, value: string): Mark => ({
+  key,
+  test: is(value),
+  says: `its ${key} is ${value}`,
+});
 const managedBy = (tool: string, key: string, test?: Mark['test']): Mark => ({
   key,
   test,
@@ -27,16 +38,27 @@ const managedBy = (tool: string, key: string, test?: Mark['test']): Mark => ({
 const ALWAYS: Mark[] = [
   { key: 'helm.sh/resource-policy', test: hasOption('keep'), says: 'its helm.sh/resource-policy is keep' },
   { key: SYNC_OPTIONS, test: hasOption('delete=false'), says: `its ${SYNC_OPTIONS} has Delete=false` },
+  keptBy('janitor/ttl', 'forever'),
+  keptBy('kor/used', 'true'),
+  keptBy('client.lifecycle.config.k8s.io/deletion', 'detach'),
 ];
 
 const WITH_NO_OWNER = [
   ...ALWAYS,
-  foundBy('cert-manager', 'cert-manager.io/certificate-name'),
   foundBy('Argo CD', 'argocd.argoproj.io/secret-type'),
   foundBy('Grafana', 'grafana_dashboard'),
   foundBy('Grafana', 'grafana_datasource'),
   foundBy('Velero', 'velero.io/plugin-config'),
   foundBy('Argo Workflows', 'workflows.argoproj.io/configmap-type'),
+  foundBy('Sealed Secrets', 'sealedsecrets.bitnami.com/sealed-secrets-key'),
+  foundBy('Terraform', 'tfstate'),
+  foundBy('Jenkins', 'jenkins.io/credentials-type'),
+  foundBy('kapp', 'kapp.k14s.io/is-app'),
+  foundBy('kubectl apply', 'applyset.kubernetes.io/id'),
+  copiedBy('Reflector', 'reflector.v1.k8s.emberstack.com/reflection-allowed'),
+  copiedBy('kubernetes-replicator', 'replicator.v1.mittwald.de/replicate-to'),
+  copiedBy('kubernetes-replicator', 'replicator.v1.mittwald.de/replicate-to-matching'),
+  copiedBy('kubernetes-replicator', 'replicator.v1.mittwald.de/replication-allowed'),
 ];
 
 const MANAGED = [
@@ -47,6 +69,15 @@ const MANAGED = [
   managedBy('Argo CD', 'argocd.argoproj.io/hook'),
   managedBy('Argo CD', SYNC_OPTIONS, hasOption('prune=false')),
   managedBy('Flux', 'kustomize.toolkit.fluxcd.io/name'),
+  managedBy('kapp', 'kapp.k14s.io/identity'),
+  managedBy('Config Sync', 'configmanagement.gke.io/managed', is('enabled')),
+];
+
+/** These tools set no label of their own, or one that is too common to go by, as Argo CD does before 3.0. */
+const FIELD_MANAGERS = [
+  { tool: 'Argo CD', pattern: /^argocd-(application-)?controller$/ },
+  { tool: 'Terraform', pattern: /^(HashiCorp|Terraform)$/ },
+  { tool: 'Pulumi', pattern: /^pulumi-(kubernetes|resource-kubernetes$)/ },
 ];
 
 /** Each mark works as a label or as an annotation. */
@@ -57,6 +88,15 @@ function valuesOf({ labels, annotations }: Metadata, key: string): readonly stri
 
 function firstOf(marks: readonly Mark[], metadata: Metadata): string | undefined {
   return marks.find(({ key, test }) => valuesOf(metadata, key).some(test ?? (() => true)))?.says;
+}
+
+function managerOf({ managedFields }: Metadata): string | undefined {
+  for (const { manager = '' } of managedFields ?? []) {
+    const tool = FIELD_MANAGERS.find(({ pattern }) => pattern.test(manager))?.tool;
+    if (tool)
+      return `${tool} wrote it (the field manager ${manager}), and the rule does not set allowManaged`;
+  }
+  return undefined;
 }
 
 /** A date stands for the end of that day in UTC. */
@@ -78,14 +118,30 @@ const TIMED = [
   { key: 'sweeper/ttl', field: 'ttl', parse: parseTtl, example: 'a duration such as 7d' },
 ] as const;
 
-export function marksOf(metadata: Metadata): Marks | undefined {
-  if (!metadata.labels && !metadata.annotations) return undefined;
-  // Controllers copy the marks of tools to their dependents, for which they mean nothing.
-  const ownerless = !metadata.ownerReferences?.length;
+const KEEP = 'sweeper/keep';
+
+/** `keepuntil` for `sweeper/keep-until`, and for `sweeper.io/Keep_Until` too. */
+function plainNameOf(key: string): string | undefined {
+  return /^sweeper(?:\.[^/]*)?\/(.*)/i.exec(key)?.[1]?.toLowerCase().replace(/[-_.]/g, '');
+}
+
+const KEY_BY_PLAIN_NAME = new Map(
+  [KEEP, ...TIMED.map(({ key }) => key)].map((key) => [plainNameOf(key), key]),
+);
+
+function misspellingIn({ labels, annotations }: Metadata): string | undefined {
+  for (const key of [...Object.keys(labels ?? {}), ...Object.keys(annotations ?? {})]) {
+    const meant = KEY_BY_PLAIN_NAME.get(plainNameOf(key));
+    if (meant && meant !== key) return `the key ${quoted(key)}, which looks like a misspelling of ${meant}`;
+  }
+  return undefined;
+}
+
+/** A team's own marks, which also count on an owner or a Namespace. */
+export function teamMarksOf(metadata: Metadata): Marks {
   const marks: { -readonly [Key in keyof Marks]: Marks[Key] } = {
-    protection: firstOf(ownerless ? WITH_NO_OWNER : ALWAYS, metadata),
-    managed: ownerless ? firstOf(MANAGED, metadata) : undefined,
-    keep: valuesOf(metadata, 'sweeper/keep').some((value) => value !== 'false') || undefined,
+    keep: valuesOf(metadata, KEEP).some((value) => value !== 'false') || undefined,
+    unreadable: misspellingIn(metadata),
   };
   for (const { key, field, parse, example } of TIMED) {
     for (const value of valuesOf(metadata, key)) {
@@ -94,5 +150,25 @@ export function marksOf(metadata: Metadata): Marks | undefined {
       else marks[field] = Math.max(seconds, marks[field] ?? 0);
     }
   }
+  return marks;
+}
+
+function toolMarksOf(metadata: Metadata): Marks {
+  // Controllers copy the marks of tools to their dependents, for which they mean nothing.
+  if (metadata.ownerReferences?.length) return { protection: firstOf(ALWAYS, metadata) };
+  const [certificate, other = certificate] = valuesOf(metadata, CERTIFICATE_KEY);
+  const protection = firstOf(WITH_NO_OWNER, metadata);
+  const managed = firstOf(MANAGED, metadata) ?? managerOf(metadata);
+  if (certificate === other) return { protection, managed, certificate };
+  // That one of two Certificates is gone says nothing about the other.
+  return { protection: protection ?? foundByText('cert-manager', CERTIFICATE_KEY), managed };
+}
+
+/** Most objects have no mark, and so need no memory for one. */
+export function unlessEmpty(marks: Marks): Marks | undefined {
   return Object.values<unknown>(marks).some((value) => value !== undefined) ? marks : undefined;
+}
+
+export function marksOf(metadata: Metadata): Marks | undefined {
+  return unlessEmpty({ ...toolMarksOf(metadata), ...teamMarksOf(metadata) });
 }

@@ -7,7 +7,7 @@ import { getObject } from '../kube/requests';
 import { meets } from '../model/select';
 import type { Marks } from '../model/snapshot';
 import type { Cluster } from './cluster';
-import { marksOf } from './marks';
+import { teamMarksOf, unlessEmpty } from './marks';
 import { listOrExplain } from './read-scope';
 
 export type Existence = 'exists' | 'missing' | 'forbidden';
@@ -25,11 +25,10 @@ export function namespaceFactsOf(metadata: Metadata, { selector = [] }: Scope): 
   const protection = isSelected
     ? undefined
     : 'its namespace no longer has the labels of --namespace-selector';
-  const marks = marksOf(metadata);
   return {
     name: metadata.name,
     isSelected,
-    marks: (marks ?? protection) ? { ...marks, protection } : undefined,
+    marks: unlessEmpty({ ...teamMarksOf(metadata), protection }),
   };
 }
 
