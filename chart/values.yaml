@@ -53,7 +53,10 @@ rbac:
   create: true
   # For kinds and owners that the chart does not know.
   extraRules: []
-  # For `references: complete`: every custom kind in the cluster, as plural.group.
+  # `namespaces` or `cluster`: grants list on everything there, Secrets included, so that a run
+  # keeps what a custom resource names.
+  search: ''
+  # Grants less than `search`: list on only these custom kinds, as plural.group, in the whole cluster.
   searchKinds: []
 
 pushgateway:

@@ -3,9 +3,10 @@ import { RULE_DEFAULTS } from '../src/config/build-rules';
 import { LONGEST_DAYS, UNITS } from '../src/util/time';
 import { FLAG_GROUPS, flagName, type FlagKey, FLAGS, type Flag, variableName } from '../src/config/flags';
 import { OPERATIONS } from '../src/model/operations';
-import { kindsReadFor, READ_CAUSES } from '../src/model/resources';
+import { isData, kindsReadFor, READ_CAUSES, RESOURCES } from '../src/model/resources';
 import { KNOWN_KINDS, PRESET_NAMES, presetText } from '../src/config/presets';
-import { isCustom, type Kind, namesOf, STORAGE_CLASS, VOLUME } from '../src/kube/kinds';
+import { LINK_KINDS } from '../src/model/permissions';
+import { BUILT_IN_GROUPS, isCustom, type Kind, namesOf, STORAGE_CLASS, VOLUME } from '../src/kube/kinds';
 import { durationOf } from '../src/util/text';
 
 /** What the chart's templates must know to check ages and grant permissions as the CLI does. */
@@ -34,6 +35,9 @@ function spellingsOf(kind: Kind): string[] {
 export function kindFacts(): object {
   return {
     custom: KNOWN_KINDS.filter(isCustom).map(({ id }) => id),
+    builtInGroups: [...BUILT_IN_GROUPS],
+    data: RESOURCES.filter(isData).map(({ kind }) => kind.id),
+    links: LINK_KINDS.map(({ id }) => id),
     searched: [VOLUME.id, STORAGE_CLASS.id],
     alsoRead: Object.fromEntries(
       READ_CAUSES.map((cause) => [cause, kindsReadFor(cause).map(({ id }) => id)]),
@@ -65,6 +69,7 @@ const VALUE_BY_FLAG: Partial<Record<FlagKey, string>> = {
   maxDeletes: 'maxDeletes',
   timeout: 'activeDeadlineSeconds',
   events: 'events',
+  search: 'rbac.search',
   pushgateway: 'pushgateway.url',
   webhook: 'webhook.secretName',
 };

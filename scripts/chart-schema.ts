@@ -1,5 +1,6 @@
 import { DURATION_PATTERN } from '../src/util/time';
 import type { FILE_KEYS } from '../src/config/schema';
+import { SEARCH_PLACES } from '../src/model/permissions';
 import { rulesFileSchema } from './schemas';
 
 type Schema = Record<string, unknown>;
@@ -62,7 +63,14 @@ export function chartValuesSchema(): Schema {
       { tag: matching('^(\\w[-.\\w]*)?$'), digest: matching('^(sha256:[a-f0-9]{64})?$') },
     ),
     serviceAccount: keys({ create: toggle }, { name: objectName, annotations: textByName }),
-    rbac: keys({ create: toggle }, { extraRules: listOf(policyRule), searchKinds: listOf(pluralAndGroup) }),
+    rbac: keys(
+      { create: toggle },
+      {
+        extraRules: listOf(policyRule),
+        search: { enum: ['', ...SEARCH_PLACES] },
+        searchKinds: listOf(pluralAndGroup),
+      },
+    ),
     pushgateway: keys({}, { url: matching('^(https?://[^?#\\s]+)?$') }),
     webhook: keys({ secretKey: word }, { secretName: objectName }),
     prometheusRule: keys(

@@ -11,7 +11,12 @@
     {{- if has "deployments.apps" $rule.kinds }}{{ $read = concat $read $also.withDeployments }}{{ end -}}
     {{- if ne $rule.references "jobs" }}{{ $read = concat $read $also.withReferences }}{{ end -}}
 
-    {{- $byVerb := dict "list" $read "get" $rule.allowOwners -}}
+    {{- $owners := $rule.ownerKinds -}}
+    {{- range $rule.kinds -}}
+      {{- if and $deletes (include "sweeper.isCustom" (list $ $facts .)) }}{{ $owners = concat $owners $facts.links }}{{ end -}}
+    {{- end -}}
+
+    {{- $byVerb := dict "list" $read "get" $owners -}}
     {{- if not $.Values.dryRun -}}
       {{- with get $facts.verbByAction $rule.action }}{{ $_ := set $byVerb . $rule.kinds }}{{ end -}}
       {{- if and $deletes $rule.grace }}{{ $_ := set $byVerb $facts.verbByAction.mark $rule.kinds }}{{ end -}}
@@ -25,6 +30,27 @@
     {{- end -}}
   {{- end -}}
   {{- toJson $needs -}}
+{{- end -}}
+
+{{/* (list spelling resources): "true" if one of an extra rule's resources can be the plural of that kind. */}}
+{{- define "sweeper.fitsName" -}}
+  {{- $stem := first . | lower | splitList "." | first | trimSuffix "y" -}}
+  {{- if regexMatch (printf `(^| )%s(y|s|es|ies)?( |$)` $stem) (last . | join " ") }}true{{ end -}}
+{{- end -}}
+
+{{/* (list $ kinds.json resource): not empty for a custom kind. The group of an unknown kind is in its extra rule. */}}
+{{- define "sweeper.isCustom" -}}
+  {{- $facts := index . 1 -}}
+  {{- $resource := last . -}}
+  {{- if has $resource $facts.custom -}}
+    true
+  {{- else if not (hasKey $facts.resourceBySpelling $resource) -}}
+    {{- range (first .).Values.rbac.extraRules -}}
+      {{- if include "sweeper.fitsName" (list $resource .resources) -}}
+        {{- range .apiGroups }}{{ if not (has . $facts.builtInGroups) }}true{{ end }}{{ end -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
 {{- end -}}
 
 {{/* The resources whose API group and plural the chart can name, as JSON. */}}
@@ -65,14 +91,39 @@
   {{- toJson $rules -}}
 {{- end -}}
 
-{{/* The cluster-wide rules for `references: complete`, as JSON. Empty if no rule has it. */}}
+{{/* Where the release may list everything, or empty. RBAC cannot grant that in all namespaces and not in the cluster. */}}
+{{- define "sweeper.searchPlace" -}}
+  {{- with .Values.rbac.search }}{{ include "sweeper.isClusterWide" $ | empty | ternary . "cluster" }}{{ end -}}
+{{- end -}}
+
+{{/* "true" if a rule has `references: complete`, and otherwise empty. */}}
+{{- define "sweeper.isComplete" -}}
+  {{- $levels := list -}}
+  {{- range include "sweeper.rules" . | fromJsonArray }}{{ $levels = append $levels .references }}{{ end -}}
+  {{- if has "complete" $levels }}true{{ end -}}
+{{- end -}}
+
+{{/* The cluster-wide rules for single kinds of the search, as JSON: for `complete`, and for `all` with rbac.searchKinds. */}}
 {{- define "sweeper.searchRules" -}}
-  {{- $searched := concat (.Files.Get "generated/kinds.json" | fromJson).searched (.Values.rbac.searchKinds | default list) -}}
+  {{- $given := .Values.rbac.searchKinds | default list -}}
+  {{- $searched := concat (.Files.Get "generated/kinds.json" | fromJson).searched $given -}}
   {{- $needs := dict -}}
   {{- range include "sweeper.rules" . | fromJsonArray -}}
-    {{- if eq .references "complete" -}}
+    {{- if or (eq .references "complete") (and $given (eq .references "all")) -}}
       {{- range $searched }}{{ $_ := set $needs . (list "list") }}{{ end -}}
     {{- end -}}
   {{- end -}}
   {{- include "sweeper.policyRules" $needs -}}
+{{- end -}}
+
+{{/* The rules that delete Secrets, ConfigMaps or PVCs under `references: all`, by their place in the values, as JSON. */}}
+{{- define "sweeper.rulesDeletingData" -}}
+  {{- $data := (.Files.Get "generated/kinds.json" | fromJson).data -}}
+  {{- $places := list -}}
+  {{- range $rule := include "sweeper.rules" . | fromJsonArray -}}
+    {{- if and (eq $rule.action "delete") (eq $rule.references "all") -}}
+      {{- range $rule.kinds }}{{ if has . $data }}{{ $places = append $places $rule.at }}{{ end }}{{ end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- uniq $places | toJson -}}
 {{- end -}}

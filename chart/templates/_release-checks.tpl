@@ -76,7 +76,7 @@ An owner is named by its Kind, whose plural may be anything, so for `get` the AP
     {{- $group := regexReplaceAll `^v\d\w*(\.|$)` (rest $parts | join ".") "" -}}
     {{- range $rule := $.Values.rbac.extraRules -}}
       {{- $fitsGroup := or (not $group) (contains (printf " %s" $group) (printf " %s" (join " " $rule.apiGroups))) -}}
-      {{- $fitsName := regexMatch (printf `(^| )%s(y|s|es|ies)?( |$)` (first $parts | trimSuffix "y")) (join " " $rule.resources) -}}
+      {{- $fitsName := include "sweeper.fitsName" (list $spelling $rule.resources) -}}
       {{- range $rule.verbs -}}
         {{- if and $fitsGroup (or $fitsName (eq . "get")) }}{{ $missing = without $missing . }}{{ end -}}
       {{- end -}}

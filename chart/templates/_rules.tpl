@@ -37,7 +37,7 @@
 
 {{/*
 Every rule, with its preset and the defaults filled in, and `at` for where it stands in the values.
-Each of `kinds` and `allowOwners` becomes its resource.
+`ownerKinds` has the kinds of `allowOwners` and `ownedBy`. Each of them and of `kinds` becomes its resource.
 */}}
 {{- define "sweeper.rules" -}}
   {{- $facts := .Files.Get "generated/rules.json" | fromJson -}}
@@ -51,7 +51,8 @@ Each of `kinds` and `allowOwners` becomes its resource.
           {{- $_ := set $rule $key $value -}}
         {{- end -}}
       {{- end -}}
-      {{- range $key := list "kinds" "allowOwners" -}}
+      {{- $_ := set $rule "ownerKinds" (concat (toStrings $rule.allowOwners) (list ($rule.ownedBy).kind | compact)) -}}
+      {{- range $key := list "kinds" "ownerKinds" -}}
         {{- $resources := list -}}
         {{- range get $rule $key | toStrings -}}
           {{- $resources = append $resources (include "sweeper.resource" (list $ $kinds .)) -}}

@@ -1,6 +1,11 @@
 {{- if .Values.rbac.create }}
 {{- $name := include "sweeper.roleName" . }}
 {{- $rules := include "sweeper.sweepRules" . | fromJsonArray }}
+{{- $searchRules := include "sweeper.searchRules" . | fromJsonArray }}
+{{- $everything := dict "apiGroups" (list "*") "resources" (list "*") "verbs" (list "list") }}
+{{- $place := include "sweeper.searchPlace" . }}
+{{- if eq $place "namespaces" }}{{ $rules = append $rules $everything }}{{ end }}
+{{- if eq $place "cluster" }}{{ $searchRules = list $everything }}{{ end }}
 {{- $roles := list }}
 {{- if include "sweeper.isClusterWide" . }}
   {{- $roles = append $roles (dict "name" $name "rules" $rules) }}
@@ -10,7 +15,7 @@
     {{- $roles = append $roles (dict "name" $name "namespace" . "rules" (append $rules $ownNamespace)) }}
   {{- end }}
 {{- end }}
-{{- with include "sweeper.searchRules" . | fromJsonArray }}
+{{- with $searchRules }}
   {{- $roles = append $roles (dict "name" (print $name ":search") "rules" .) }}
 {{- end }}
 

@@ -52,8 +52,12 @@ Example:
   sweeper validate --config rules.yaml`;
 
 export const RBAC_HELP = `
-A cluster is needed only for \`references: complete\`, and for a custom kind that
-no preset names.
+A cluster is needed only for \`references: complete\` without --search cluster,
+and for a custom kind that no preset names.
+
+--search lets a run see which custom resources name an object. It grants list on
+every kind, which allows reading Secrets: in the swept namespaces, or in the
+whole cluster.
 
 Examples:
   sweeper rbac --preset arc -n runners --events | kubectl apply -f -

@@ -26,6 +26,8 @@ interface Row {
 
 const RUN_ONLY = ['concurrency', 'verbose', 'failOnOrphans', ...Object.keys(FLAG_GROUPS['Monitoring:'])];
 
+const RBAC_ONLY = ['serviceAccount', 'search'];
+
 const COMMANDS: readonly Row[] = [
   {
     name: 'scan',
@@ -39,7 +41,7 @@ const COMMANDS: readonly Row[] = [
     summary: 'delete what the rules find dead, once',
     help: help.RUN_HELP,
     flagGroups: FLAG_GROUPS,
-    hidden: ['serviceAccount'],
+    hidden: RBAC_ONLY,
     handle: runCommand,
   },
   {
@@ -48,7 +50,7 @@ const COMMANDS: readonly Row[] = [
     usage: 'KIND/NAME [options]',
     help: help.EXPLAIN_HELP,
     flagGroups: FLAG_GROUPS,
-    hidden: [...RUN_ONLY, 'serviceAccount'],
+    hidden: [...RUN_ONLY, ...RBAC_ONLY],
     handle: explainCommand,
   },
   {
@@ -56,7 +58,7 @@ const COMMANDS: readonly Row[] = [
     summary: 'check the configuration, with no cluster',
     help: help.VALIDATE_HELP,
     flagGroups: FLAG_GROUPS,
-    hidden: [...RUN_ONLY, 'serviceAccount'],
+    hidden: [...RUN_ONLY, ...RBAC_ONLY],
     handle: validateCommand,
   },
   {

@@ -1,15 +1,22 @@
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
-import { loadSettings } from '../config/settings';
+import { loadSettings, type Settings } from '../config/settings';
 import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
-import { EVENT_PERMISSION, type Permission, readPermissions, writePermissions } from '../model/permissions';
-import type { Rule } from '../model/rule';
+import {
+  EVENT_PERMISSION,
+  linkPermissions,
+  type Permission,
+  readPermissions,
+  type SearchPlace,
+  writePermissions,
+} from '../model/permissions';
+import { ownerKindsOf, type Rule } from '../model/rule';
 import { rolesYaml } from '../output/roles';
 import type { Cluster } from '../read/cluster';
 import { isComplete, searchedKinds } from '../read/search-plan';
 import type { Source } from '../read/source';
-import { messageOf } from '../util/problems';
+import { messageOf, type Problems } from '../util/problems';
 import type { Execution } from './command';
 import { openCluster, openSource, type Session, startSession } from './session';
 
@@ -46,31 +53,44 @@ async function searchPermissions(rules: readonly Rule[], cluster: Cluster): Prom
   return kinds.map((kind) => ({ verb: 'list', kind }));
 }
 
+/** RBAC has no way to grant something in all namespaces and not in the cluster. */
+function searchPlaceOf({ search, scope }: Settings, problems: Problems): SearchPlace | undefined {
+  if (search !== 'namespaces' || scope.namespaces !== 'all') return search;
+  problems.notice(
+    'the namespaces are not named, so --search namespaces grants list on everything in the whole cluster: to grant less, name them with -n',
+  );
+  return 'cluster';
+}
+
 /** `sweeper rbac`: the least roles for this configuration. */
 export async function rbacCommand(execution: Execution): Promise<string[]> {
   const settings = await loadSettings(execution.invocation);
   const session = startSession(settings, execution);
   const find = offlineFirst(session);
   const rules = await resolveRules(settings.rules, find);
-  const spellings = [...new Set(rules.flatMap(({ allowOwners }) => allowOwners))];
+  const spellings = [...new Set(settings.rules.flatMap(ownerKindsOf))];
   const owners = await Promise.all(spellings.map(find));
   const unserved = spellings.filter((_, index) => owners[index]?.length === 0);
   if (unserved.length > 0)
     session.problems.warn(`the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`);
   const permissions: Permission[] = [
     ...readPermissions(rules),
+    ...linkPermissions(rules),
     ...owners.flat().map((kind): Permission => ({ verb: 'get', kind })),
     ...(settings.dryRun ? [] : [...writePermissions(rules), ...(settings.events ? [EVENT_PERMISSION] : [])]),
   ];
-  const search = isComplete(rules)
-    ? await needingCluster('list the kinds that references: complete searches', () =>
-        searchPermissions(rules, openCluster(session)),
-      )
-    : [];
+  const everything = searchPlaceOf(settings, session.problems);
+  const search =
+    isComplete(rules) && everything !== 'cluster'
+      ? await needingCluster('list the kinds that references: complete searches', () =>
+          searchPermissions(rules, openCluster(session)),
+        )
+      : [];
   const { serviceAccount } = settings;
   return [
     `# ${serviceAccount ? '' : 'Bind these to the account that runs sweeper. '}Owners of other kinds need get too.`,
     ...(search.length > 0 ? ['# Print them again when the cluster has new custom kinds.'] : []),
-    rolesYaml(permissions, search, settings.scope, serviceAccount),
+    ...(everything ? ['# list on everything also allows reading the values of Secrets.'] : []),
+    rolesYaml({ permissions, search, everything }, settings.scope, serviceAccount),
   ];
 }

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { SEARCH_PLACES } from '../model/permissions';
 import { InvalidValue } from '../util/problems';
 import { parseTime } from '../util/time';
 import { parseBackupKey } from './backup-key';
@@ -137,6 +138,7 @@ export const FLAG_GROUPS = {
     failOnOrphans: toggle('exit 3 if anything is left over'),
     strict: toggle('exit 1 on any warning'),
     serviceAccount: value('ns:name', serviceAccount, 'also print this account and its bindings'),
+    search: value('where', oneOf(SEARCH_PLACES), 'list on everything: namespaces or cluster'),
   },
   'Monitoring:': {
     metricsFile: value('file', text, 'write Prometheus metrics to this file'),

@@ -131,7 +131,7 @@ export function findSpelled(kinds: readonly Kind[], spelling: string): Kind | un
 }
 
 /** Gateway API and others end in k8s.io too, and are custom. */
-const BUILT_IN_GROUPS = new Set([
+export const BUILT_IN_GROUPS: ReadonlySet<string> = new Set([
   ...['', 'apps', 'autoscaling', 'batch', 'extensions', 'policy'],
   ...`admissionregistration apiextensions apiregistration authentication authorization certificates coordination
     discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling

@@ -1,4 +1,15 @@
-import { DEPLOYMENT, distinctKinds, EVENT, includesKind, type Kind } from '../kube/kinds';
+import {
+  CRON_JOB,
+  DAEMON_SET,
+  DEPLOYMENT,
+  distinctKinds,
+  EVENT,
+  includesKind,
+  isCustom,
+  type Kind,
+  REPLICA_SET,
+  STATEFUL_SET,
+} from '../kube/kinds';
 import { OPERATIONS } from './operations';
 import { kindsReadFor, READ_CAUSES, type ReadCause, resourceOf } from './resources';
 import type { Rule } from './rule';
@@ -11,6 +22,13 @@ export interface Permission {
 }
 
 export const EVENT_PERMISSION: Permission = { verb: 'create', kind: EVENT };
+
+/** Where `rbac --search` grants `list` on everything. */
+export const SEARCH_PLACES = ['namespaces', 'cluster'] as const;
+export type SearchPlace = (typeof SEARCH_PLACES)[number];
+
+/** The built-in kinds that can be between a custom resource and its pods. */
+export const LINK_KINDS: readonly Kind[] = [REPLICA_SET, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB];
 
 const HAS_CAUSE: Record<ReadCause, (rule: Rule) => boolean> = {
   always: () => true,
@@ -48,6 +66,12 @@ export function readPermissions(rules: readonly Rule[]): Permission[] {
     kind,
     optional: resourceOf(kind).optional && includesKind(lenient, kind),
   }));
+}
+
+/** To follow a pod's owners up to a custom resource. Released Roles lack these, so no run requires them. */
+export function linkPermissions(rules: readonly Rule[]): Permission[] {
+  const deletesCustom = rules.some(({ action, kinds }) => action === 'delete' && kinds.some(isCustom));
+  return deletesCustom ? LINK_KINDS.map((kind) => ({ verb: 'get', kind, optional: true })) : [];
 }
 
 export function writePermissions(rules: readonly Rule[]): Permission[] {

@@ -2,13 +2,15 @@ import type { V1PolicyRule, V1Role } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
 import type { Scope } from '../config/scope';
 import { NAMESPACE } from '../kube/kinds';
-import type { Permission } from '../model/permissions';
+import type { Permission, SearchPlace } from '../model/permissions';
 import { indexBy } from '../util/index-by';
 
 type Role = V1Role & { kind: 'Role' | 'ClusterRole'; metadata: { name: string } };
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const VERB_ORDER: Permission['verb'][] = ['get', 'list', 'create', 'patch', 'delete'];
+
+const LIST_EVERYTHING: V1PolicyRule = { apiGroups: ['*'], resources: ['*'], verbs: ['list'] };
 
 /** One rule for each API group and set of verbs. */
 function policyRules(permissions: readonly Permission[]): V1PolicyRule[] {
@@ -52,10 +54,17 @@ function bindingOf({ kind, metadata }: Role, { namespace, name }: Account): obje
   };
 }
 
-/** The least roles that grant the permissions, as YAML for `kubectl apply`. The search reads every namespace. */
+export interface Grants {
+  permissions: readonly Permission[];
+  /** Granted in every namespace, since the search reads them all. */
+  search: readonly Permission[];
+  /** Where `list` on everything is granted. */
+  everything?: SearchPlace;
+}
+
+/** The least roles that grant the permissions, as YAML for `kubectl apply`. */
 export function rolesYaml(
-  permissions: readonly Permission[],
-  search: readonly Permission[],
+  { permissions, search, everything }: Grants,
   { namespaces }: Scope,
   account?: Account,
 ): string {
@@ -67,20 +76,28 @@ export function rolesYaml(
     resourceNames: name ? [name] : undefined,
     verbs: ['get'],
   });
-  const clusterRole = (name: string, granted: readonly Permission[]): Role[] =>
-    granted.length > 0 ? [role('ClusterRole', name, undefined, policyRules(granted))] : [];
+  const everythingIn = (place: SearchPlace): V1PolicyRule[] =>
+    everything === place ? [LIST_EVERYTHING] : [];
+  const clusterRole = (name: string, granted: readonly Permission[], more: V1PolicyRule[] = []): Role[] =>
+    granted.length + more.length > 0
+      ? [role('ClusterRole', name, undefined, [...policyRules(granted), ...more])]
+      : [];
   const roles =
     namespaces === 'all'
-      ? clusterRole('sweeper', [...permissions, { verb: 'list', kind: NAMESPACE }, ...search])
+      ? clusterRole(
+          'sweeper',
+          [...permissions, { verb: 'list', kind: NAMESPACE }, ...search],
+          everythingIn('cluster'),
+        )
       : [
           ...(namespaces === 'current' ? [undefined] : namespaces).map((name) =>
-            role('Role', 'sweeper', name, [...rules, ownNamespace(name)]),
+            role('Role', 'sweeper', name, [...rules, ownNamespace(name), ...everythingIn('namespaces')]),
           ),
           ...clusterRole(
             'sweeper-owners',
             permissions.filter(({ kind }) => !kind.namespaced),
           ),
-          ...clusterRole('sweeper-search', search),
+          ...clusterRole('sweeper-search', search, everythingIn('cluster')),
         ];
   const objects = account
     ? [

@@ -22,7 +22,13 @@ function grantsOf(objects) {
   return [...new Set(lines)].sort();
 }
 
-async function printedFor({ dryRun = false, events = true, backup = undefined, ...file }) {
+async function printedFor({
+  dryRun = false,
+  events = true,
+  backup = undefined,
+  search = undefined,
+  ...file
+}) {
   const where = 'allNamespaces' in file || 'namespaceSelector' in file ? {} : { namespaces: ['ci'] };
   const config = cluster.file({ version: 1, ...where, ...file });
   const env = {
@@ -30,7 +36,7 @@ async function printedFor({ dryRun = false, events = true, backup = undefined, .
     SWEEPER_EVENTS: String(events),
     ...(backup && { SWEEPER_BACKUP: 'backups', SWEEPER_BACKUP_KEY: backup.key }),
   };
-  const { code, stdout } = await sweeper(`rbac --config ${config}`, {
+  const { code, stdout } = await sweeper(`rbac --config ${config}${search ? ` --search ${search}` : ''}`, {
     env,
     kubeconfig: cluster.kubeconfig(),
   });
@@ -38,12 +44,11 @@ async function printedFor({ dryRun = false, events = true, backup = undefined, .
   return grantsOf(parseManifests(stdout));
 }
 
-async function expectPrintedRoles(values) {
-  const [objects, printed] = await Promise.all([
-    helm.render({ ...values, rbac: { searchKinds: SEARCH_KINDS } }),
-    printedFor(values),
-  ]);
-  expect(grantsOf(objects)).toEqual(printed);
+async function expectPrintedRoles({ search = undefined, ...values }) {
+  const printed = await printedFor({ search, ...values });
+  // Only for `references: complete` does the CLI ask the cluster for its kinds.
+  const searchKinds = printed.some((grant) => grant.endsWith('/storageclasses')) ? SEARCH_KINDS : [];
+  expect(grantsOf(await helm.render({ ...values, rbac: { search, searchKinds } }))).toEqual(printed);
 }
 
 const presets = Object.keys(INCIDENTS).map((preset) => ({ preset }));
@@ -78,6 +83,8 @@ test.each<[string, object]>([
     },
   ],
   ['a grace on a preset that also reports', { rules: [{ preset: 'spark', grace: '1d' }] }],
+  ['ownedBy', { rules: [{ prefix: 'a', ownedBy: { kind: 'LagoonTask', name: 'metadata.name' } }] }],
+  ['a custom kind that is only reported', { rules: [{ preset: 'arc', action: 'report' }] }],
   ['a backup', { rules: [{ preset: 'evicted' }], backup }],
   ['a backup with no rule that deletes', { rules: [{ preset: 'lagoon' }], backup }],
 ])('the roles are those that `sweeper rbac` prints for %s', (_, values) => expectPrintedRoles(values));
@@ -193,4 +200,93 @@ test('without rbac.create nothing is granted, and a custom kind needs no extra r
   const rules = [{ prefix: 'a', kinds: 'widgets.example.com', when: 'true' }];
   const objects = await helm.render({ rules, rbac: { create: false } });
   expect(objects.map(({ kind }) => kind).sort()).toEqual(['ConfigMap', 'CronJob', 'Pod', 'ServiceAccount']);
+});
+
+const LINKS = [
+  'apps/daemonsets',
+  'apps/deployments',
+  'apps/replicasets',
+  'apps/statefulsets',
+  'batch/cronjobs',
+];
+
+test.each<[string, object, string[]]>([
+  ['a custom kind', { kinds: 'EphemeralRunner' }, LINKS],
+  ['a custom kind that is only reported', { kinds: 'EphemeralRunner', action: 'report' }, []],
+  ['a built-in kind that the chart does not know', { kinds: 'leases' }, []],
+  ['ownedBy', { ownedBy: { kind: 'Pod', name: 'metadata.name' } }, ['/pods']],
+])('a rule with %s gets `get` on the owners that it needs', async (_, keys, resources) => {
+  const rules = [{ prefix: 'a', when: 'true', ...keys }];
+  const extraRules = [
+    { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['list', 'delete'] },
+  ];
+  const gets = (grants) => grants.flatMap((grant) => /^Role ci get (\S+)$/.exec(grant)?.[1] ?? []);
+
+  expect(gets(await printedFor({ rules }))).toEqual(resources);
+  expect(gets(grantsOf(await helm.render({ rules, rbac: { extraRules } })))).toEqual(resources);
+});
+
+test('for a cluster-scoped kind in ownedBy, the chart asks for an extra rule, and `rbac` prints a ClusterRole', async () => {
+  const rules = [{ prefix: 'a', ownedBy: { kind: 'Node', name: 'metadata.name' } }];
+
+  expect((await helm.template({ rules })).stderr).toContain('Node: add a rule that grants get');
+  expect(await printedFor({ rules })).toContainEqual('ClusterRole  get /nodes');
+});
+
+describe('the search', () => {
+  const rules = [{ prefix: 'a' }];
+  const EVERYWHERE = ['ClusterRole  list */*'];
+
+  test.each<[object, string[]]>([
+    [{ search: 'namespaces', namespaces: ['a', 'b'] }, ['Role a list */*', 'Role b list */*']],
+    [{ search: 'namespaces', rules: [{ preset: 'kustomize' }] }, ['Role ci list */*']],
+    [{ search: 'namespaces', allNamespaces: true }, EVERYWHERE],
+    [{ search: 'cluster', dryRun: true }, EVERYWHERE],
+    [{ search: 'cluster', rules: [{ preset: 'kustomize' }] }, EVERYWHERE],
+    [{}, []],
+  ])('with %j, the chart and `rbac` grant %j', async (values, wildcards) => {
+    await expectPrintedRoles({ rules, ...values });
+    expect((await printedFor({ rules, ...values })).filter((grant) => grant.includes('*'))).toEqual(
+      wildcards,
+    );
+  });
+
+  test('`rbac --search` needs no cluster, and says when `namespaces` is the whole cluster', async () => {
+    const { code, stderr } = await sweeper('rbac --preset kustomize -A --search namespaces');
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/in\s+the\s+whole\s+cluster/)]);
+  });
+
+  test('another place is refused', async () => {
+    expect((await sweeper('rbac --search all')).stderr).toContain('must be one of namespaces, cluster');
+    expect((await helm.template({ rbac: { search: true } })).stderr).toContain('search');
+  });
+
+  test.each([
+    ['all', ['/persistentvolumes', 'example.com/widgets', 'storage.k8s.io/storageclasses']],
+    ['jobs', []],
+  ])('under references: %s, rbac.searchKinds grants %j', async (references, resources) => {
+    const rbac = { searchKinds: ['widgets.example.com'] };
+    const objects = await helm.render({ rules: [{ prefix: 'a', references }], rbac });
+    expect(grantsOf(ofKind(objects, 'ClusterRole'))).toEqual(
+      resources.map((each) => `ClusterRole  list ${each}`),
+    );
+  });
+
+  const NOTES = ['NOT SEARCHED. rules[0] can', 'may list everything', 'as much as cluster', 'WHICH IS EMPTY'];
+  const [UNSEARCHED, GRANTED, WIDENED, INCOMPLETE] = NOTES;
+
+  test.each<[object, string[]]>([
+    [{}, [UNSEARCHED]],
+    [{ rules: [{ prefix: 'a', kinds: 'jobs' }] }, []],
+    [{ rules: [{ prefix: 'a', action: 'report' }] }, []],
+    [{ rules: [{ prefix: 'a', references: 'jobs' }] }, []],
+    [{ rbac: { create: false } }, []],
+    [{ rbac: { searchKinds: ['widgets.example.com'] } }, []],
+    [{ rbac: { search: 'namespaces' }, allNamespaces: true }, [GRANTED, WIDENED]],
+    [{ rbac: { search: 'namespaces' }, rules: [{ preset: 'kustomize' }] }, [GRANTED, INCOMPLETE]],
+    [{ rbac: { search: 'cluster' }, rules: [{ preset: 'kustomize' }] }, [GRANTED]],
+  ])('with %j, the notes say %j', async (values, expected) => {
+    const notes = await helm.install({ rules, ...values }, { flags: ['--dry-run'] });
+    expect(NOTES.filter((note) => notes.includes(note))).toEqual(expected);
+  });
 });

@@ -18,6 +18,7 @@ describe('`helm upgrade --reuse-values` from chart 0.1.0', () => {
 
   test.each([
     { name: 'no new value', added: {} },
+    { name: 'the search', added: { rbac: { search: 'namespaces' } } },
     { name: 'a backup', added: { backup: { existingClaim: 'backups', key: BACKUP_KEY } } },
   ])('with $name passes `helm test` and sweeps', async ({ added }) => {
     const extraArgs = [
