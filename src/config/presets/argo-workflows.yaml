@@ -6,7 +6,8 @@ rules:
     kinds: [Workflow.argoproj.io]
     selector: workflows.argoproj.io/completed=true
     # In this order: it ended over 7 days ago, it has no TTL, it does not wait for the archive,
-    # Kubeflow has stored it, the delete removes no artifacts from their bucket, and no other tool owns it.
+    # Kubeflow has stored it, the delete removes no artifacts from their bucket, no other tool owns it,
+    # and no template makes it the owner of an object, which could be of a kind that is not read.
     # A CronWorkflow's own Workflows pass this condition, and stay as owner-alive.
     when: >-
       object.?status.?finishedAt.orValue(null) != null
@@ -18,6 +19,15 @@ rules:
       || object.metadata.?labels[?'pipeline/persistedFinalState'].orValue('') == 'true')
       && !('workflows.argoproj.io/artifact-gc' in object.metadata.?finalizers.orValue([]))
       && object.metadata.?ownerReferences.orValue([]).all(owner, owner.kind == 'CronWorkflow')
+      && [object.?spec.?templates.orValue([]),
+      object.?status.?storedWorkflowTemplateSpec.?templates.orValue([]),
+      object.?status.?storedTemplates.orValue({}).map(name, object.status.storedTemplates[name]),
+      [object.?spec.?templateDefaults.orValue({}),
+      object.?status.?storedWorkflowTemplateSpec.?templateDefaults.orValue({})]]
+      .all(templates, templates.all(template,
+      !template.?resource.?setOwnerReference.orValue(false)
+      && (template.?steps.orValue([]) + [template.?dag.?tasks.orValue([])]).all(steps, steps.all(step,
+      !step.?inline.?resource.?setOwnerReference.orValue(false)))))
     reason: the Workflow ended more than 7 days ago, and has no TTL
     minAge: 7d
     show: [status.phase]

@@ -18,6 +18,20 @@ const step = (owner, name, { recorded = 'true', ended = '2d' } = {}) =>
   });
 
 const ttlStrategy = { secondsAfterCompletion: 90 * 86_400 };
+const creating = (setOwnerReference) => ({
+  name: 'create',
+  resource: { action: 'create', setOwnerReference },
+});
+const inlined = (inline) => [
+  { name: 'in-steps', steps: [[{ name: 'a', template: 'main' }], [{ name: 'b', inline }]] },
+  { name: 'in-dag', dag: { tasks: [{ name: 'a', inline }] } },
+];
+const owning = creating(true);
+const harmless = [
+  { name: 'main', container: { image: 'x' } },
+  creating(false),
+  ...inlined(creating(undefined)),
+];
 const recent = workflow('recent', { status: { finishedAt: ago('2d') } });
 const suspended = workflow('suspended', {
   labels: { [COMPLETED]: 'false' },
@@ -30,6 +44,10 @@ const kubeflowSchedule = object('ScheduledWorkflow', 'train-weekly', { apiVersio
 export default {
   delete: [
     workflow('done'),
+    workflow('owns-nothing', {
+      spec: { templates: harmless },
+      status: { storedTemplates: { a: harmless[1] } },
+    }),
     workflow('archived', { labels: { [ARCHIVING]: 'Archived' } }),
     workflow('stored', { labels: { 'pipeline/runid': '1', 'pipeline/persistedFinalState': 'true' } }),
     step(recent, 'recorded'),
@@ -46,6 +64,16 @@ export default {
     workflow('own-ttl', { spec: { ttlStrategy } }),
     workflow('template-ttl', { status: { storedWorkflowTemplateSpec: { ttlStrategy } } }),
     workflow('artifacts', { finalizers: ['workflows.argoproj.io/artifact-gc'] }),
+    workflow('owner', { spec: { templates: [...harmless, owning] } }),
+    workflow('owner-by-default', { spec: { templateDefaults: owning } }),
+    workflow('owner-by-reference', { status: { storedTemplates: { 'namespaced/shared/create': owning } } }),
+    workflow('owner-by-template', { status: { storedWorkflowTemplateSpec: { templates: [owning] } } }),
+    workflow('owner-by-stored-default', {
+      status: { storedWorkflowTemplateSpec: { templateDefaults: owning } },
+    }),
+    ...inlined(owning).map((template) =>
+      workflow(`owner-${template.name}`, { spec: { templates: [template] } }),
+    ),
     retryable,
     claim('train-retryable-work', { age: '30d', bound: true, owner: retryable }),
     schedule,
