@@ -24,11 +24,14 @@ function annotationFor(path: string): string {
   return `sweeper/${name.slice(0, 63).replace(/[_.-]+$/, '')}`;
 }
 
+const HOW_TO_KEEP =
+  'To keep it, annotate it with sweeper/keep=true. Under Flux, do that in Git, or with kubectl --field-manager=flux-client-side-apply.';
+
 function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step): string {
   const why = `${reason.code}: ${reason.message} (rule ${rule.name}, idle ${spanOf(Math.max(idleSeconds, 0))})`;
   if (action === 'unmark') return `It will not be deleted. ${why}`;
   if (action !== 'mark' || !due) return why;
-  return `It will be deleted after ${timestampOf(due.at)}. To keep it, annotate it with sweeper/keep=true. ${why}`;
+  return `It will be deleted after ${timestampOf(due.at)}. ${HOW_TO_KEEP} ${why}`;
 }
 
 function eventFor(step: Step, now: number, runId: string): ApiEvent {

@@ -155,7 +155,7 @@ async function restore(
   await createObject(connect(), { kind, namespace: backup.namespace, name }, manifest, dryRun);
   const done = dryRun
     ? `Dry run: ${label} would be created in ${backup.namespace} on ${server}. Nothing was written.`
-    : `Created ${label} in ${backup.namespace} on ${server}, with the annotation sweeper/keep so that no rule deletes it again.`;
+    : `Created ${label} in ${backup.namespace} on ${server}, with the annotation sweeper/keep so that no rule deletes it again. If it is in Git, as under Flux, add the annotation there too.`;
   const lines = [describeBackup(backup), done].flatMap((text) => wrap(text, terminal.layout.width));
   return { backups: [backup], result: dryRun ? 'planned' : 'created', lines };
 }

@@ -39,7 +39,11 @@ describe('--grace', () => {
       new RegExp(`marked Secret/job-1 .*rule \\S+, uid ${fresh.metadata.uid}.*${dueAt}`),
     );
     expect(await cluster.list('Event', namespace)).toMatchObject([
-      { type: 'Warning', reason: 'Marked', message: expect.stringMatching(`${dueAt}.*sweeper/keep`) },
+      {
+        type: 'Warning',
+        reason: 'Marked',
+        message: expect.stringMatching(`${dueAt}.*sweeper/keep.*flux-client-side-apply`),
+      },
     ]);
     const metrics = readFileSync(metricsFile, 'utf8');
     expect(metrics).toContain('\nsweeper_in_grace_objects 1\n');

@@ -53,8 +53,17 @@ describe.each(['client-side', 'as Helm does by default'])('when a release is app
     await helm.install(values, { namespace, chart, flags });
     const isSuspended = async () => (await cluster.get('CronJob', namespace, 'sweeper')).spec.suspend;
     return {
-      patch: (suspend) =>
-        kubectl('patch', 'cronjob', 'sweeper', '-n', namespace, '-p', JSON.stringify({ spec: { suspend } })),
+      patch: (suspend, ...more) =>
+        kubectl(
+          'patch',
+          'cronjob',
+          'sweeper',
+          '-n',
+          namespace,
+          '-p',
+          JSON.stringify({ spec: { suspend } }),
+          ...more,
+        ),
       async upgrade(changed) {
         const notes = await helm.upgrade(changed, { namespace, flags });
         return { notes, suspended: await isSuspended() };
@@ -65,16 +74,24 @@ describe.each(['client-side', 'as Helm does by default'])('when a release is app
   test.each([
     { from: 'this chart', chart: undefined },
     { from: 'chart 0.1.0', chart: RELEASED_CHART },
-  ])('a suspension with kubectl survives upgrades from $from, until kubectl ends it', async ({ chart }) => {
-    const release = await install({}, chart);
-    const stays = { suspended: true, notes: expect.stringContaining('SUSPENDED WITH KUBECTL') };
+    {
+      from: 'chart 0.1.0, with the flag for Flux',
+      chart: RELEASED_CHART,
+      flags: ['--field-manager=flux-client-side-apply'],
+    },
+  ])(
+    'a suspension with kubectl survives upgrades from $from, until kubectl ends it',
+    async ({ chart, flags = [] }) => {
+      const release = await install({}, chart);
+      const stays = { suspended: true, notes: expect.stringContaining('SUSPENDED WITH KUBECTL') };
 
-    await release.patch(true);
-    expect(await release.upgrade({ schedule: '@hourly' })).toEqual(stays);
-    expect(await release.upgrade({ schedule: '@daily' })).toEqual(stays);
-    await release.patch(false);
-    expect(await release.upgrade({ schedule: '@hourly' })).toMatchObject({ suspended: false });
-  });
+      await release.patch(true, ...flags);
+      expect(await release.upgrade({ schedule: '@hourly' })).toEqual(stays);
+      expect(await release.upgrade({ schedule: '@daily' })).toEqual(stays);
+      await release.patch(false, ...flags);
+      expect(await release.upgrade({ schedule: '@hourly' })).toMatchObject({ suspended: false });
+    },
+  );
 
   test('the value `suspend` stops the CronJob and starts it again', async () => {
     const release = await install({});

@@ -49,3 +49,11 @@ test('the rules files and conditions in the docs are valid', () => {
   expect(files.length).toBeGreaterThan(0);
   expect(files.flatMap((text) => parseRulesFile(text, 'docs').problems)).toEqual([]);
 });
+
+test('each kubectl command that keeps an object or suspends the CronJob lasts under Flux', () => {
+  const commands = [...pages, 'chart/templates/NOTES.txt'].flatMap(
+    (page) => read(page).match(/kubectl (annotate|label|patch) .*(sweeper\/(keep|ttl)|suspend).*/g) ?? [],
+  );
+  expect(commands.length).toBeGreaterThan(0);
+  expect(commands.filter((each) => !each.includes('--field-manager=flux-client-side-apply'))).toEqual([]);
+});
