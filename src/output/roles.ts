@@ -1,19 +1,26 @@
-import type { V1PolicyRule, V1Role } from '@kubernetes/client-node';
+import type { V1PolicyRule } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
 import type { Scope } from '../config/scope';
 import { NAMESPACE } from '../kube/kinds';
 import type { Permission, SearchPlace } from '../model/permissions';
 import { indexBy } from '../util/index-by';
 
-type Role = V1Role & { kind: 'Role' | 'ClusterRole'; metadata: { name: string } };
+type PolicyRule = Pick<V1PolicyRule, 'apiGroups' | 'resources' | 'resourceNames' | 'verbs'>;
+
+interface Role {
+  apiVersion: string;
+  kind: 'Role' | 'ClusterRole';
+  metadata: { name: string; namespace?: string };
+  rules: PolicyRule[];
+}
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const VERB_ORDER: Permission['verb'][] = ['get', 'list', 'create', 'patch', 'delete'];
 
-const LIST_EVERYTHING: V1PolicyRule = { apiGroups: ['*'], resources: ['*'], verbs: ['list'] };
+const LIST_EVERYTHING: PolicyRule = { apiGroups: ['*'], resources: ['*'], verbs: ['list'] };
 
 /** One rule for each API group and set of verbs. */
-function policyRules(permissions: readonly Permission[]): V1PolicyRule[] {
+function policyRules(permissions: readonly Permission[]): PolicyRule[] {
   const resources = [...indexBy(permissions, ({ kind }) => [`${kind.group}/${kind.plural}`])].map(
     ([key, each]) => {
       const [group = '', plural = ''] = key.split('/');
@@ -33,7 +40,7 @@ function policyRules(permissions: readonly Permission[]): V1PolicyRule[] {
   );
 }
 
-function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: V1PolicyRule[]): Role {
+function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: PolicyRule[]): Role {
   return { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name, namespace }, rules };
 }
 
@@ -70,15 +77,14 @@ export function rolesYaml(
 ): string {
   const rules = policyRules(permissions.filter(({ kind }) => kind.namespaced));
   // In a Role this reaches only the Role's own namespace.
-  const ownNamespace = (name?: string): V1PolicyRule => ({
+  const ownNamespace = (name?: string): PolicyRule => ({
     apiGroups: [''],
     resources: ['namespaces'],
     resourceNames: name ? [name] : undefined,
     verbs: ['get'],
   });
-  const everythingIn = (place: SearchPlace): V1PolicyRule[] =>
-    everything === place ? [LIST_EVERYTHING] : [];
-  const clusterRole = (name: string, granted: readonly Permission[], more: V1PolicyRule[] = []): Role[] =>
+  const everythingIn = (place: SearchPlace): PolicyRule[] => (everything === place ? [LIST_EVERYTHING] : []);
+  const clusterRole = (name: string, granted: readonly Permission[], more: PolicyRule[] = []): Role[] =>
     granted.length + more.length > 0
       ? [role('ClusterRole', name, undefined, [...policyRules(granted), ...more])]
       : [];

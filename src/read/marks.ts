@@ -166,7 +166,7 @@ function toolMarksOf(metadata: Metadata): Marks {
 
 /** Most objects have no mark, and so need no memory for one. */
 export function unlessEmpty(marks: Marks): Marks | undefined {
-  return Object.values<unknown>(marks).some((value) => value !== undefined) ? marks : undefined;
+  return Object.values<unknown>({ ...marks }).some((value) => value !== undefined) ? marks : undefined;
 }
 
 export function marksOf(metadata: Metadata): Marks | undefined {
