@@ -24,9 +24,10 @@ rules:
       object.?status.?storedTemplates.orValue({}).map(name, object.status.storedTemplates[name]),
       [object.?spec.?templateDefaults.orValue({}),
       object.?status.?storedWorkflowTemplateSpec.?templateDefaults.orValue({})]]
-      .all(templates, templates.all(template,
+      .all(templates, templates == null || templates.all(template,
       !template.?resource.?setOwnerReference.orValue(false)
-      && (template.?steps.orValue([]) + [template.?dag.?tasks.orValue([])]).all(steps, steps.all(step,
+      && (template.?steps.orValue([]) + [template.?dag.?tasks.orValue([])]).all(steps,
+      steps == null || steps.all(step,
       !step.?inline.?resource.?setOwnerReference.orValue(false)))))
     reason: the Workflow ended more than 7 days ago, and has no TTL
     minAge: 7d

@@ -44,6 +44,8 @@ const kubeflowSchedule = object('ScheduledWorkflow', 'train-weekly', { apiVersio
 export default {
   delete: [
     workflow('done'),
+    workflow('no-templates', { spec: { templates: null } }),
+    workflow('no-tasks', { spec: { templates: [{ name: 'main', dag: { tasks: null } }] } }),
     workflow('owns-nothing', {
       spec: { templates: harmless },
       status: { storedTemplates: { a: harmless[1] } },
