@@ -33,7 +33,7 @@ test('a rules file is a values file', async () => {
 test("the chart has the CLI's version, and the changelog has the chart's", () => {
   const chart = parse(read(CHART, 'Chart.yaml'));
   expect(chart.appVersion).toBe(version);
-  expect(/^## (\S+)/m.exec(read(CHART, 'CHANGELOG.md'))[1]).toBe(chart.version);
+  expect(/^## (\d\S*)/m.exec(read(CHART, 'CHANGELOG.md'))[1]).toBe(chart.version);
 });
 
 test('the README has every value, and no other', () => {
