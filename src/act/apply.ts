@@ -89,8 +89,8 @@ class Queue implements Load {
   }
 
   #serverTime(): number {
-    const { now, beganAt } = this.plan.snapshot;
-    return now + (this.context.clock() - beganAt) / 1000;
+    const { serverNow, beganAt } = this.plan.snapshot;
+    return serverNow + (this.context.clock() - beganAt) / 1000;
   }
 
   readonly #mayRetry = (failure: ApiError): boolean => {

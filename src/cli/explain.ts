@@ -2,7 +2,7 @@ import { ConfigError } from '../config/problems';
 import { resolveKind } from '../config/resolve-kinds';
 import { isInScope } from '../config/scope';
 import { loadSettings, outputFormatOf } from '../config/settings';
-import { deletesAbove } from '../decide/cascade';
+import { deletesAbove } from '../decide/links';
 import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import { meets, mismatchOf } from '../model/select';

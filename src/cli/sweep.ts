@@ -14,6 +14,7 @@ import { commonestPrefixes } from '../output/prefixes';
 import { entryOf, type Report } from '../output/report';
 import { describeOutcome } from '../output/wording';
 import type { Reading, RunReading, Source } from '../read/source';
+import { optimizeForWrites } from './optimizer';
 import type { Session } from './session';
 
 async function openBackups(settings: Settings, { server }: Source): Promise<BackupStore | undefined> {
@@ -63,8 +64,12 @@ async function act(
   const { concurrency } = settings;
   const { clock } = invocation;
   const events = new EventWriter(live.client, clock);
+  let total = 0;
   const counted = batches.map(async (batch) => {
-    for (const { decisions } of await batch) terminal.addWork('Sweeping', decisions.filter(isStep).length);
+    const steps = (await batch).reduce((count, { decisions }) => count + decisions.filter(isStep).length, 0);
+    total += steps;
+    terminal.addWork('Sweeping', steps);
+    optimizeForWrites(total);
     return batch;
   });
   await apply(counted, {
@@ -104,8 +109,8 @@ export async function sweep(source: Source, session: Session, report: Report): P
   report.read = snapshots.reduce((count, { objects }) => count + objects.length, 0);
   if (withSelected(reading).length === 0) report.prefixesSeen = commonestPrefixes(snapshots, report.rules);
   const markTime = snapshots.reduce(
-    (latest, { now }) => Math.max(latest, now),
-    snapshots[0]?.now ?? Date.now() / 1000,
+    (latest, { serverNow }) => Math.max(latest, serverNow),
+    snapshots[0]?.serverNow ?? Date.now() / 1000,
   );
   // Before the deletes, so that a disk which is full of expired backups has room again.
   await backups?.removeExpired(markTime).catch((error: unknown) => {

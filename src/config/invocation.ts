@@ -1,4 +1,3 @@
-import type * as z from 'zod';
 import { nearestTo } from '../util/suggest';
 import { quoted } from '../util/text';
 import type { Timeouts } from '../util/timeouts';

@@ -1,15 +1,4 @@
-import {
-  CLAIM,
-  clusterScoped,
-  CONFIG_MAP,
-  findSpelled,
-  isSpelled,
-  JOB,
-  NAMESPACE,
-  SECRET,
-  STORAGE_CLASS,
-  VOLUME,
-} from '../kube/kinds';
+import { CLAIM, CLUSTER_SCOPED, CONFIG_MAP, findSpelled, isSpelled, JOB, SECRET } from '../kube/kinds';
 import { resourceOf } from '../model/resources';
 import type { Condition } from '../model/rule';
 import { nearestTo } from '../util/suggest';
@@ -22,26 +11,6 @@ import { isSafeOnSecret } from './shown-field';
 
 /** For these kinds the guards alone can tell that an object is left over. Any other kind needs a `when`. */
 const KINDS_WITHOUT_WHEN = [JOB, SECRET, CLAIM, CONFIG_MAP];
-
-const CLUSTER_SCOPED = [
-  NAMESPACE,
-  VOLUME,
-  STORAGE_CLASS,
-  clusterScoped('v1', 'Node', 'no'),
-  clusterScoped('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'crd', 'crds'),
-  clusterScoped('certificates.k8s.io/v1', 'CertificateSigningRequest', 'csr'),
-  ...Object.entries({
-    'rbac.authorization': 'ClusterRole ClusterRoleBinding',
-    admissionregistration:
-      'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding',
-    apiregistration: 'APIService',
-    'flowcontrol.apiserver': 'FlowSchema PriorityLevelConfiguration',
-    networking: 'IngressClass',
-    node: 'RuntimeClass',
-    scheduling: 'PriorityClass',
-    storage: 'CSIDriver CSINode VolumeAttachment',
-  }).flatMap(([group, names]) => names.split(' ').map((name) => clusterScoped(`${group}.k8s.io/v1`, name))),
-];
 
 const NEVER_READ_OF_SECRETS = ['data', 'stringData', 'immutable'];
 

@@ -1,5 +1,5 @@
 import { type Decision, NO_OBJECTS, type Plan } from '../model/decision';
-import { type ObjectFacts, type Owner, ownerKey, type Planning } from '../model/snapshot';
+import type { ObjectFacts, Owner } from '../model/snapshot';
 import { indexBy } from '../util/index-by';
 import { hasOneOwner, type Relations } from './relations';
 
@@ -91,27 +91,4 @@ export function plannedCascade({ decisions }: Plan): Cascade {
   const planned = new Set([...dependents, ...owners.map(({ object }) => object)].map(({ uid }) => uid));
   // Any other owner was not known to be alive, or the plan would not have listed the dependent.
   return Cascade.among(dependents, ({ uid }) => !planned.has(uid));
-}
-
-/** The deletes of a plan that take an object along. The snapshot may lack the object, and owners between the two. */
-export function* deletesAbove(object: Dependent, { snapshot, decisions }: Plan): Planning<ObjectFacts[]> {
-  const read = new Map(snapshot.objects.map((each) => [each.uid, each]));
-  const above = new Map([[object.uid, object]]);
-  for (const { owners } of above.values()) {
-    yield [{ snapshot, owners: owners.filter(({ uid }) => !read.has(uid)) }];
-    for (const owner of owners) {
-      const state = snapshot.owners.get(ownerKey(owner));
-      const lookedUp = state?.state === 'alive' ? { uid: owner.uid, owners: state.owners ?? [] } : undefined;
-      const found = read.get(owner.uid) ?? lookedUp;
-      if (found && !above.has(found.uid)) above.set(found.uid, found);
-    }
-  }
-  const cascade = Cascade.among(above.values(), ({ uid }) => !above.has(uid));
-  const deleted = decisions
-    .filter(
-      (each) => each.action === 'delete' && each.object.uid !== object.uid && above.has(each.object.uid),
-    )
-    .map((each) => each.object);
-  for (const owner of deleted) cascade.delete(owner);
-  return cascade.collected.has(object) ? deleted : [];
 }

@@ -68,3 +68,8 @@ export function chooseRule(object: ObjectFacts, relations: Relations): Choice | 
   }
   return first;
 }
+
+/** False only if the rule's `when` is known not to hold. */
+export function mayHold(rule: Rule, object: ObjectFacts, relations: Relations): boolean {
+  return !rule.when || ask(rule.when, object, rule, relations) !== false;
+}

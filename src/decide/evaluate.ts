@@ -10,6 +10,7 @@ import { deleteReasonOf } from './delete-reason';
 import { type Deletions, OtherDeletes } from './deletions';
 import type { GuardInput, Objection } from './guard-input';
 import { GUARDS } from './guards';
+import { namedOwnerOf } from './owned-by';
 import { hasOneOwner, type Relations } from './relations';
 
 const MAX_NUDGES = 3;
@@ -133,6 +134,11 @@ function keep(found: Objections, input: GuardInput, { failure }: Choice): Decisi
   return decision;
 }
 
+function unreadOwnersOf({ object, rule, relations }: GuardInput): Owner[] {
+  const named = namedOwnerOf(object, rule);
+  return relations.unreadOwnersOf(named ? { owners: [...object.owners, named] } : object);
+}
+
 /** Checks one object with the guards. Nothing if no rule selects it. */
 export function evaluate(object: ObjectFacts, context: EvaluationContext): Evaluation | undefined {
   const { relations, deletions, ignoreDoubts } = context;
@@ -146,7 +152,7 @@ export function evaluate(object: ObjectFacts, context: EvaluationContext): Evalu
     const reasons: Reasons = [withDetails(deleteReason, input)];
     const idleSeconds = idleSecondsOf(input);
     const decision = { object, rule, action, reasons, idleSeconds, after: deleted.prerequisites() };
-    return { decision, unreadOwners: relations.unreadOwnersOf(object), remaining: NO_OBJECTS };
+    return { decision, unreadOwners: unreadOwnersOf(input), remaining: NO_OBJECTS };
   }
   const laterRuleMayAct = choice.provisional && relations.rulesOf(object).at(-1) !== rule;
   return {

@@ -7,6 +7,8 @@ import { activePodsOf } from './activity';
 import { suspensionOf } from './delete-reason';
 import { groupActive } from './group-active';
 import type { Guard, GuardInput, Objection } from './guard-input';
+import { mayOwnKept } from './may-own-kept';
+import { livingNamedOwner, unknownNamedOwner } from './owned-by';
 import { ownsKept } from './owns-kept';
 import { protectionOf, ttlOf } from './protection';
 import { inUse, namedBy } from './users';
@@ -44,13 +46,16 @@ function jobKept({ object, rule, relations, deleted }: GuardInput): string | und
   return remaining && `it stays with ${labelOf(remaining)}`;
 }
 
-function ownerAlive({ object, rule, relations, deleted }: GuardInput): string | undefined {
+function ownerAlive(input: GuardInput): string | undefined {
+  const { object, rule, relations, deleted } = input;
   const alive = object.owners.filter((owner) => {
     const found = relations.stateOf(owner);
     return (
       found?.state === 'alive' && !(found.object && deleted.has(found.object)) && !isAllowedOwner(owner, rule)
     );
   });
+  const named = livingNamedOwner(input);
+  if (named) alive.push(named);
   return alive.length > 0 ? `owned by ${someOf(alive.map(labelOf))}` : undefined;
 }
 
@@ -107,8 +112,8 @@ export const GUARDS: Record<GuardCode, Guard> = {
   'named-by': namedBy,
   'job-kept': jobKept,
   'owner-alive': ownerAlive,
-  'owner-unknown': ownerUnknown,
-  'owns-kept': ownsKept,
+  'owner-unknown': (input) => ownerUnknown(input) ?? unknownNamedOwner(input),
+  'owns-kept': (input) => ownsKept(input) ?? mayOwnKept(input),
   'holds-data': holdsData,
   'condition-not-met': ({ unmet }) => unmet,
   recent,

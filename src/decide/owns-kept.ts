@@ -10,27 +10,42 @@ import { protectionOf, ttlOf } from './protection';
 import { hasOneOwner, type Relations } from './relations';
 import { mentionOf, optionalKindOf, stillNeeds } from './users';
 
-type Ownership = readonly [owner: ObjectFacts, dependent: ObjectFacts];
+type Ownership = readonly [owner: Pick<ObjectFacts, 'kind'>, dependent: ObjectFacts];
 
 function isBusyJob({ job }: ObjectFacts): boolean {
   return job !== undefined && (!job.outcome || job.activePods + job.terminatingPods > 0);
 }
 
-/** For each owner, however far up, the nearest dependent that `whyKept` might keep. It spares most walks down. */
-function findOwnersOfKept(relations: Relations): Map<ObjectFacts, Ownership> {
-  const { marks, search } = relations.snapshot;
-  const mayBeKept = (object: ObjectFacts): boolean =>
+function hasMarks(object: ObjectFacts, relations: Relations): boolean {
+  return Boolean(
+    object.marks ??
+    relations.snapshot.marks?.ttl ??
+    relations.ownersOf(object).some((owner) => owner.marks?.ttl),
+  );
+}
+
+/** Whether `ownsKept` might name an object. It is quick, and may also be true of one that it would not name. */
+export function mayBeKept(object: ObjectFacts, relations: Relations): boolean {
+  const { search } = relations.snapshot;
+  const mayNeedIt = (user: ObjectFacts): boolean =>
+    !user.pod || isActivePod(user) || user.marks !== undefined || relations.rulesOf(user).length > 0;
+  return (
     isActivePod(object) ||
     isBusyJob(object) ||
-    Boolean(object.marks ?? marks?.ttl) ||
-    relations.ownersOf(object).some((owner) => owner.marks?.ttl) ||
+    hasMarks(object, relations) ||
     object.bound === true ||
     relations.recent.has(object) ||
-    relations.usersOf(object).length + relations.mentionersOf(object).length > 0 ||
-    Boolean(search?.gaps.length && resourceOf(object.kind).referable);
+    relations.usersOf(object).some(mayNeedIt) ||
+    relations.mentionersOf(object).length > 0 ||
+    Boolean(search?.gaps.length && resourceOf(object.kind).referable)
+  );
+}
+
+/** For each owner, however far up, the nearest dependent that may be kept. It spares most walks down. */
+function findOwnersOfKept(relations: Relations): Map<ObjectFacts, Ownership> {
   const found = new Map<ObjectFacts, Ownership>();
   for (const dependent of relations.owned()) {
-    for (const owner of mayBeKept(dependent) ? relations.ownersOf(dependent) : [])
+    for (const owner of mayBeKept(dependent, relations) ? relations.ownersOf(dependent) : [])
       if (!found.has(owner)) found.set(owner, [owner, dependent]);
   }
   for (const [object, nearest] of found)
@@ -79,12 +94,10 @@ function whyNeeded(
 }
 
 /** Everything below the object counts, whatever other owners it has, since those may be deleted at any time. */
-function* ownershipsBelow(
-  object: ObjectFacts,
-  nearest: Ownership,
-  relations: Relations,
-): Generator<Ownership> {
+export function* ownershipsBelow(object: ObjectFacts, relations: Relations): Generator<Ownership> {
   const ownersOfKept = relations.derived(findOwnersOfKept);
+  const nearest = ownersOfKept.get(object);
+  if (!nearest) return;
   yield nearest;
   for (const owner of relations.withDescendants(object, (each) => ownersOfKept.has(each)))
     for (const dependent of relations.dependentsOf(owner)) yield [owner, dependent];
@@ -107,11 +120,9 @@ function optionalKindBetween(
   return optional;
 }
 
-/** The first thing that must stay and that the garbage collector would delete with the object. */
-export function ownsKept(input: GuardInput): Objection | undefined {
+/** The first of these dependents that must stay. The message begins with its name. */
+export function firstKept(ownerships: Iterable<Ownership>, input: GuardInput): Objection | undefined {
   const { object, relations } = input;
-  const nearest = relations.derived(findOwnersOfKept).get(object);
-  if (!nearest) return undefined;
   let collected: Set<ObjectFacts> | undefined;
   const isDeletedToo = (user: ObjectFacts): boolean => {
     const soleDependentsOf = (owner: ObjectFacts): ObjectFacts[] =>
@@ -120,7 +131,7 @@ export function ownsKept(input: GuardInput): Objection | undefined {
     return collected.has(user);
   };
   let doubt: Objection | undefined;
-  for (const ownership of ownershipsBelow(object, nearest, relations)) {
+  for (const ownership of ownerships) {
     const [, dependent] = ownership;
     if (dependent === object) continue;
     const why =
@@ -128,7 +139,7 @@ export function ownsKept(input: GuardInput): Objection | undefined {
       whyProtected(ownership, input) ??
       whyNeeded(dependent, input, isDeletedToo);
     if (!why) continue;
-    const message = `deleting it would take along ${labelOf(dependent)}, which ${why.message}`;
+    const message = `${labelOf(dependent)}, which ${why.message}`;
     const objection = {
       ...why,
       message,
@@ -138,4 +149,12 @@ export function ownsKept(input: GuardInput): Objection | undefined {
     doubt ??= objection;
   }
   return doubt;
+}
+
+/** The first thing that must stay and that the garbage collector would delete with the object. */
+export function ownsKept(input: GuardInput): Objection | undefined {
+  const { object, relations } = input;
+  if (!relations.derived(findOwnersOfKept).has(object)) return undefined;
+  const kept = firstKept(ownershipsBelow(object, relations), input);
+  return kept && { ...kept, message: `deleting it would take along ${kept.message}` };
 }

@@ -2,13 +2,15 @@ import { isCustom } from '../kube/kinds';
 import { type Decision, isStep, type Plan, type ReasonCode, type ReviewedPlan } from '../model/decision';
 import { resourceOf } from '../model/resources';
 import type { Selection } from '../model/select';
-import { isActivePod, type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/snapshot';
+import { type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/snapshot';
 import { otherOwnersToLookUp, withCascades } from './cascade';
 import { evaluateAll } from './evaluate-all';
 import { mayUnmark, withGrace } from './grace';
 import { SlowPattern } from './groups';
 import { type Cap, type Draft, withinCap, withinReviewed } from './limits';
+import { hasGracePeriod, readLinks } from './links';
 import { inOrder } from './order';
+import { mayBeKept } from './owns-kept';
 import { findRecent } from './recent';
 import { Relations } from './relations';
 
@@ -28,17 +30,19 @@ export interface PlanOptions {
 
 const isReferable = ({ kind }: ObjectFacts): boolean => resourceOf(kind).referable === true;
 
-/** Whether a name in a string somewhere could change this decision. */
+/** Whether a name in a string somewhere, or a keep label on a custom dependent, could change this decision. */
 function needsSearch({ object, rule, action, takesAlong = [] }: Decision): boolean {
+  if (action === 'keep' || rule.references === 'jobs') return false;
   return (
-    action !== 'keep' && rule.references !== 'jobs' && (isReferable(object) || takesAlong.some(isReferable))
+    isReferable(object) || takesAlong.some(isReferable) || (action === 'delete' && isCustom(object.kind))
   );
 }
 
 /** Only the search can tell whether a delete would reach an object through a custom owner that was not read. */
 function mayCascadeUnseen({ decisions, relations }: Draft): boolean {
   const hasUnreadOwner = (object: ObjectFacts): boolean =>
-    (isReferable(object) || isActivePod(object)) &&
+    object.owners.length > 0 &&
+    (isReferable(object) || mayBeKept(object, relations) || hasGracePeriod(object, relations)) &&
     object.owners.some((owner) => isCustom(owner.kind) && relations.stateOf(owner)?.state !== 'gone') &&
     relations.ownersOf(object).length < object.owners.length;
   return (
@@ -67,15 +71,17 @@ function* withGuards(snapshot: Snapshot, selection: Selection, { again }: PlanOp
   }
 }
 
-/** The same, with the search if its result could matter. */
-function* withSearch(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
-  let draft: Draft | undefined = yield* withGuards(snapshot, selection, options);
-  if (snapshot.search ?? options.again) return draft;
-  if (!draft.decisions.some(needsSearch) && !mayCascadeUnseen(draft)) return draft;
-  // Freed during the search.
-  draft = undefined;
-  yield [{ snapshot, search: true }];
-  return yield* withGuards(snapshot, selection, options);
+/** The same, with the search and the links if they could matter. */
+function* withAllReads(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
+  for (;;) {
+    let draft: Draft | undefined = yield* withGuards(snapshot, selection, options);
+    const maySearch = !snapshot.search && !options.again;
+    if (maySearch && (draft.decisions.some(needsSearch) || mayCascadeUnseen(draft))) {
+      // Freed during the search.
+      draft = undefined;
+      yield [{ snapshot, search: true }];
+    } else if (!(yield* readLinks(draft.decisions, draft.relations, !options.again))) return draft;
+  }
 }
 
 /** Removes the grace mark of what is alive. An object that stays only because of a doubt keeps its mark. */
@@ -83,16 +89,18 @@ function* withUnmarks({ decisions, relations }: Draft): Planning<Decision[]> {
   const isMarked = (decision: Decision): boolean => mayUnmark(decision, relations);
   const hasDoubts = decisions.some(isMarked) && decisions.some(({ inDoubt }) => inDoubt);
   const objects = hasDoubts ? decisions.map(({ object }) => object) : [];
-  const withoutDoubts = (yield* evaluateAll(objects, relations, true)).decisions;
+  const withoutDoubts = withCascades((yield* evaluateAll(objects, relations, true)).decisions, relations);
   const mayBeDead = new Set(withoutDoubts.filter(isStep).map(({ object }) => object));
+  for (const { takesAlong = [] } of [...decisions, ...withoutDoubts])
+    for (const each of takesAlong) mayBeDead.add(each);
   return decisions.map((decision) =>
     isMarked(decision) && !mayBeDead.has(decision.object) ? { ...decision, action: 'unmark' } : decision,
   );
 }
 
 function* planNamespace(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
-  const { markTime = snapshot.now, reviewed, again } = options;
-  const guarded = yield* withSearch(snapshot, selection, options);
+  const { markTime = snapshot.serverNow, reviewed, again } = options;
+  const guarded = yield* withAllReads(snapshot, selection, options);
   const { relations } = guarded;
   let { decisions } = guarded;
   if (selection.rules.some(({ grace }) => grace !== undefined))

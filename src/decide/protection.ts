@@ -1,8 +1,12 @@
+import { isSameKind } from '../kube/kinds';
 import { isAllowedOwner, type Rule } from '../model/rule';
 import { CERTIFICATE_KEY, foundByText, type Marks, type ObjectFacts } from '../model/snapshot';
 import { labelOf, timestampOf } from '../util/text';
 import type { Objection } from './guard-input';
+import { namedOwnerOf } from './owned-by';
 import type { Relations } from './relations';
+
+const CERTIFICATE = { group: 'cert-manager.io', name: 'Certificate' };
 
 interface Marked {
   marks: Marks;
@@ -30,9 +34,15 @@ function markedFor(object: ObjectFacts, rules: readonly Rule[], relations: Relat
   return found;
 }
 
-function toolProtectionOf({ marks }: ObjectFacts): string | undefined {
-  if (marks?.protection !== undefined) return marks.protection;
-  return marks?.certificate === undefined ? undefined : foundByText('cert-manager', CERTIFICATE_KEY);
+function toolProtectionOf(object: ObjectFacts, rules: readonly Rule[]): string | undefined {
+  const { protection, certificate } = object.marks ?? {};
+  if (protection !== undefined || certificate === undefined) return protection;
+  // Such a rule keeps it as `owner-alive` while the Certificate exists.
+  const isOwnedByCertificate = rules.some((rule) => {
+    const owner = namedOwnerOf(object, rule);
+    return owner?.name === certificate && isSameKind(owner.kind, CERTIFICATE);
+  });
+  return isOwnedByCertificate ? undefined : foundByText('cert-manager', CERTIFICATE_KEY);
 }
 
 /** Why marks keep an object, under the rules that select it. */
@@ -53,7 +63,7 @@ export function protectionOf(
     return { message: `${subject} has ${marks.unreadable}`, problem };
   }
   const managed = rules.some(({ allowManaged }) => allowManaged) ? undefined : object.marks?.managed;
-  const message = toolProtectionOf(object) ?? snapshot.marks?.protection ?? managed;
+  const message = toolProtectionOf(object, rules) ?? snapshot.marks?.protection ?? managed;
   if (message !== undefined) return { message };
   return keepUntilOf(marked, snapshot.now);
 }

@@ -1,11 +1,15 @@
-import { CLAIM, isSameKind } from '../kube/kinds';
+import { CLAIM, isSameKind, type Kind } from '../kube/kinds';
 import { NO_OBJECTS as NONE, type ReasonCode } from '../model/decision';
 import { isData, resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
 import type { Selection } from '../model/select';
 import {
   ANY_ORDINAL,
+  labelWord,
+  type Mention,
+  NOTHING_FOUND,
   type ObjectFacts,
+  objectOf,
   type Owner,
   ownerKey,
   type OwnerState,
@@ -37,6 +41,27 @@ export function hasOneOwner({ owners }: ObjectFacts): boolean {
   return owners.length === 1;
 }
 
+/** The objects that `ownedBy` can name. */
+function ownersByName({ objects, selection }: Relations): Map<string, ObjectFacts[]> {
+  const kinds = new Set(selection.rules.map(({ ownedBy }) => ownedBy?.kind.id));
+  return indexBy(objects, ({ kind, name }) => (kinds.has(kind.id) ? [`${kind.id}/${name}`] : undefined));
+}
+
+const keyOfMention = ({ kind, word }: Mention): string => (kind ? referenceTo(kind, word) : word);
+
+/** The keys of the mentions that mean this object. */
+function keysFor({ kind, name, labelKeys }: ObjectFacts): string[] {
+  return [name, referenceTo(kind, name), ...(labelKeys?.split(' ').map(labelWord) ?? [])];
+}
+
+/** Where one object names another. */
+export function mentionBy({ mentions }: ObjectFacts, subject: ObjectFacts): Mention | undefined {
+  const keys = keysFor(subject);
+  return mentions?.find(
+    (each) => keys.includes(keyOfMention(each)) && each.namespaces.includes(subject.namespace),
+  );
+}
+
 /** How the objects of one namespace relate to each other. Each question is answered from an index. */
 export class Relations {
   readonly objects: readonly ObjectFacts[];
@@ -57,14 +82,26 @@ export class Relations {
     readonly deleted: ReadonlyMap<ObjectFacts, ReasonCode> = new Map(),
   ) {
     this.objects = snapshot.objects.toSorted(inEvaluationOrder);
-    const others = [...(snapshot.external ?? []), ...(snapshot.search?.objects ?? [])].sort(
-      inEvaluationOrder,
-    );
+    const {
+      namespace,
+      external = [],
+      search = NOTHING_FOUND,
+      links = new Map<string, OwnerState>(),
+    } = snapshot;
+    const linked = [...links.values()].flatMap((link) => objectOf(link) ?? []);
+    const others = [...external, ...search.objects, ...linked].sort(inEvaluationOrder);
     const all = others.length > 0 ? this.objects.concat(others) : this.objects;
-    this.#dependents = indexBy(all, ({ owners }) => owners.map(({ uid }) => uid));
-    this.#owners = indexBy(all, ({ uid }) => (this.#dependents.has(uid) ? [uid] : undefined));
-    this.#users = indexBy(all, ({ uses }) => uses);
-    this.#mentioners = indexBy(all, ({ mentions }) => mentions?.map(({ word }) => word));
+    // An object of another namespace can only name one of these.
+    const indexOwn = (
+      keysOf: (object: ObjectFacts) => readonly string[] | undefined,
+    ): Map<string, ObjectFacts[]> =>
+      indexBy(all, (object) => (object.namespace === namespace ? keysOf(object) : undefined));
+    this.#dependents = indexOwn(({ owners }) => owners.map(({ uid }) => uid));
+    this.#owners = indexOwn(({ uid }) => (this.#dependents.has(uid) ? [uid] : undefined));
+    this.#users = indexOwn(({ uses }) => uses);
+    this.#mentioners = indexBy(all, ({ mentions }) =>
+      mentions?.filter(({ namespaces }) => namespaces.includes(namespace)).map(keyOfMention),
+    );
     this.#podsByJobName = indexBy(all, ({ pod }) => (pod?.jobName ? [pod.jobName] : undefined));
     this.groups = new Groups(this.objects);
   }
@@ -111,21 +148,31 @@ export class Relations {
     return [...names].flatMap((each) => this.#users.get(referenceTo(kind, each)) ?? NONE);
   }
 
-  /** The objects that have its name as a word in one of their strings. */
-  mentionersOf({ kind, name }: ObjectFacts): readonly ObjectFacts[] {
-    return (resourceOf(kind).referable && this.#mentioners.get(name)) ?? NONE;
+  /** The objects that name it, or one of its labels. */
+  mentionersOf(object: ObjectFacts): readonly ObjectFacts[] {
+    if (this.#mentioners.size === 0 || !resourceOf(object.kind).referable) return NONE;
+    return keysFor(object).flatMap((key) => this.#mentioners.get(key) ?? NONE);
+  }
+
+  /** An owner among the objects, those of the search and the links included. */
+  objectFor({ kind, name, uid }: Owner): ObjectFacts | undefined {
+    return uid ? this.#owners.get(uid)?.[0] : this.derived(ownersByName).get(`${kind.id}/${name}`)?.[0];
+  }
+
+  /** Whether the snapshot has every object of this kind. */
+  lists(kind: Kind): boolean {
+    return this.snapshot.listed.some((each) => isSameKind(each, kind));
   }
 
   /** Undefined until the owner has been looked up. */
   stateOf(owner: Owner): OwnerState | undefined {
-    const [object] = this.#owners.get(owner.uid) ?? NONE;
+    const object = this.objectFor(owner);
     if (object && !object.searched) return { state: 'alive', object, body: object.body, marks: object.marks };
-    if (this.snapshot.listed.some((kind) => isSameKind(kind, owner.kind))) return { state: 'gone' };
-    return this.snapshot.owners.get(ownerKey(owner));
+    return this.lists(owner.kind) ? { state: 'gone' } : this.snapshot.owners.get(ownerKey(owner));
   }
 
   /** Its owners that have not been looked up. */
-  unreadOwnersOf({ owners }: ObjectFacts): Owner[] {
+  unreadOwnersOf({ owners }: Pick<ObjectFacts, 'owners'>): Owner[] {
     return owners.filter((owner) => !this.stateOf(owner));
   }
 

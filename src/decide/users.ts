@@ -8,7 +8,7 @@ import { Cascade } from './cascade';
 import { claimsOf } from './groups';
 import type { GuardInput, Objection } from './guard-input';
 import { protectionOf } from './protection';
-import { hasOneOwner, type Relations } from './relations';
+import { hasOneOwner, mentionBy, type Relations } from './relations';
 
 /** A chain of owners is followed this far. What lies below counts as staying. */
 const MAX_OWNER_DEPTH = 16;
@@ -17,8 +17,12 @@ const requiredKinds = ({ selection }: Relations): Kind[] =>
   readPermissions(selection.rules).flatMap(({ kind, optional }) => (optional ? [] : kind));
 
 /** The kind of an object that a run with these rules need not read. */
-export function optionalKindOf({ kind, searched }: ObjectFacts, relations: Relations): Kind | undefined {
-  return searched || !includesKind(relations.derived(requiredKinds), kind) ? kind : undefined;
+export function optionalKindOf(
+  { kind, namespace, searched }: ObjectFacts,
+  relations: Relations,
+): Kind | undefined {
+  const isSearched = searched ?? namespace !== relations.snapshot.namespace;
+  return isSearched || !includesKind(relations.derived(requiredKinds), kind) ? kind : undefined;
 }
 
 /** Whether a user of an object will still need it after this run. */
@@ -60,10 +64,10 @@ function remains(mentioner: ObjectFacts, subject: ObjectFacts, input: GuardInput
   return true;
 }
 
-/** What was not searched and could have named the object. */
-function gapsFor(subject: ObjectFacts, { rule, relations }: GuardInput): string | undefined {
+/** What was not searched, where the rule must know it. */
+export function gapsFor({ rule, relations }: Pick<GuardInput, 'rule' | 'relations'>): string | undefined {
   const gaps = relations.snapshot.search?.gaps;
-  if (!gaps?.length || rule.references === 'jobs' || !resourceOf(subject.kind).referable) return undefined;
+  if (!gaps?.length || rule.references === 'jobs') return undefined;
   const names = gaps
     .filter(
       ({ kind, onlyIfComplete }) =>
@@ -71,6 +75,12 @@ function gapsFor(subject: ObjectFacts, { rule, relations }: GuardInput): string 
     )
     .map(({ name }) => name);
   return names.length > 0 ? someOf(names) : undefined;
+}
+
+function describeMention(by: ObjectFacts, subject: ObjectFacts): string {
+  const { word = '', path = '' } = mentionBy(by, subject) ?? {};
+  const where = by.namespace && by.namespace !== subject.namespace ? ` in ${by.namespace}` : '';
+  return `${labelOf(by)}${where} names ${word === subject.name ? 'it' : `its ${word}`} at ${path}`;
 }
 
 /** Why a name in a string keeps `subject`, which is the evaluated object or one of its dependents. */
@@ -81,15 +91,8 @@ export function mentionOf(subject: ObjectFacts, input: GuardInput): Objection | 
   const found = mentioners.find(
     (each) => !users?.has(each) && !allowsNamedBy(rule, each.kind) && remains(each, subject, input),
   );
-  if (found) {
-    const where = found.namespace && found.namespace !== subject.namespace ? ` in ${found.namespace}` : '';
-    const path = found.mentions?.find(({ word }) => word === subject.name)?.path ?? '';
-    return {
-      message: `${labelOf(found)}${where} names it at ${path}`,
-      optional: optionalKindOf(found, relations),
-    };
-  }
-  const gaps = gapsFor(subject, input);
+  if (found) return { message: describeMention(found, subject), optional: optionalKindOf(found, relations) };
+  const gaps = resourceOf(subject.kind).referable && gapsFor(input);
   return gaps === undefined
     ? undefined
     : { message: `not searched, and may name it: ${gaps}`, inDoubt: true };
@@ -100,7 +103,7 @@ export function namedBy(input: GuardInput): Objection | undefined {
   if (!object.job) return mentionOf(object, input);
   // Without its Job, the claim would stay for ever as `holds-data`.
   const [claim] = relations.snapshot.search?.gaps.length ? claimsOf(object, relations) : [];
-  const gaps = claim && gapsFor(claim, { ...input, rule: relations.rulesOf(claim)[0] ?? input.rule });
+  const gaps = claim && gapsFor({ relations, rule: relations.rulesOf(claim)[0] ?? input.rule });
   return claim && gaps
     ? { message: `not searched, and may name its ${labelOf(claim)}: ${gaps}`, inDoubt: true }
     : undefined;

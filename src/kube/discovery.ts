@@ -37,7 +37,7 @@ function toKind(api: Api, { name, kind, namespaced, singularName, shortNames = [
 export class Discovery {
   #apis?: Promise<Api[]>;
   readonly #kindsByPath = new Map<string, Promise<Kind[]>>();
-  readonly #unlistable = new Set<Kind>();
+  readonly #notStored = new Set<Kind>();
 
   constructor(private readonly client: Client) {}
 
@@ -67,7 +67,7 @@ export class Discovery {
     return (await this.#search(apis, (kind) => isSameKind(kind, wanted), false))[0];
   }
 
-  /** Every custom kind that can be listed, at its preferred version, and why some groups did not answer. */
+  /** Every custom kind that stores objects, at its preferred version, and why some groups did not answer. */
   async customKinds(): Promise<{ kinds: Kind[]; failedGroups: Map<string, string> }> {
     const failedGroups = new Map<string, string>();
     const lists = await Promise.all(
@@ -79,7 +79,7 @@ export class Discovery {
         }),
       ),
     );
-    return { kinds: distinctKinds(lists.flat().filter((kind) => !this.#unlistable.has(kind))), failedGroups };
+    return { kinds: distinctKinds(lists.flat().filter((kind) => !this.#notStored.has(kind))), failedGroups };
   }
 
   async #search(apis: Api[], matches: (kind: Kind) => boolean, bestEffort: boolean): Promise<Kind[]> {
@@ -125,7 +125,9 @@ export class Discovery {
         .filter(({ name }) => !name.includes('/'))
         .map((resource) => {
           const kind = toKind(api, resource);
-          if (!(resource.verbs as string[] | null | undefined)?.includes('list')) this.#unlistable.add(kind);
+          const verbs = (resource.verbs as string[] | null | undefined) ?? [];
+          // The garbage collector makes the same test. OpenShift and OLM have kinds that can only be listed.
+          if (!verbs.includes('list') || !verbs.includes('watch')) this.#notStored.add(kind);
           return kind;
         });
     } catch (error) {

@@ -58,6 +58,27 @@ export const NAMESPACE: Kind = clusterScoped('v1', 'Namespace', 'ns');
 export const VOLUME: Kind = clusterScoped('v1', 'PersistentVolume', 'pv');
 export const STORAGE_CLASS: Kind = clusterScoped('storage.k8s.io/v1', 'StorageClass', 'sc');
 
+/** Those that are known without discovery. */
+export const CLUSTER_SCOPED: readonly Kind[] = [
+  NAMESPACE,
+  VOLUME,
+  STORAGE_CLASS,
+  clusterScoped('v1', 'Node', 'no'),
+  clusterScoped('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'crd', 'crds'),
+  clusterScoped('certificates.k8s.io/v1', 'CertificateSigningRequest', 'csr'),
+  ...Object.entries({
+    'rbac.authorization': 'ClusterRole ClusterRoleBinding',
+    admissionregistration:
+      'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding',
+    apiregistration: 'APIService',
+    'flowcontrol.apiserver': 'FlowSchema PriorityLevelConfiguration',
+    networking: 'IngressClass',
+    node: 'RuntimeClass',
+    scheduling: 'PriorityClass',
+    storage: 'CSIDriver CSINode VolumeAttachment',
+  }).flatMap(([group, names]) => names.split(' ').map((name) => clusterScoped(`${group}.k8s.io/v1`, name))),
+];
+
 /** Kinds that every cluster serves, so that they need no discovery. */
 export const BUILT_IN_KINDS: readonly Kind[] = [
   POD,

@@ -9,7 +9,7 @@ export type Wire<T> = T extends Date
       ? { [K in keyof T]?: Wire<T[K]> }
       : T;
 
-export type OwnerReference = api.V1OwnerReference;
+export type OwnerReference = Pick<api.V1OwnerReference, keyof api.V1OwnerReference>;
 export type PodSpec = Wire<api.V1PodSpec>;
 export type PodTemplate = Wire<api.V1PodTemplateSpec>;
 export type ClaimSpec = Wire<api.V1PersistentVolumeClaimSpec>;

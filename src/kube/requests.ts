@@ -1,4 +1,4 @@
-import type { CoreV1Event } from '@kubernetes/client-node';
+import type { CoreV1Event, V1ResourceRule, V1SubjectRulesReviewStatus } from '@kubernetes/client-node';
 import type { Client, Request } from './client';
 import { isAnswer, unexpectedAnswer } from './errors';
 import { wholeBody } from './exchange';
@@ -167,5 +167,23 @@ export function isAllowed(client: Client, verb: string, kind: Kind, namespace?: 
     read: expecting('an access review', ({ kind: answered, status }) =>
       answered === 'SelfSubjectAccessReview' && isRecord(status) ? status.allowed === true : undefined,
     ),
+  });
+}
+
+/** What the user may do in a namespace, through its Roles and ClusterRoles. Not all authorizers can tell. */
+export function reviewRules(
+  client: Client,
+  namespace: string,
+): Promise<{ rules: Wire<V1ResourceRule>[]; isComplete: boolean }> {
+  return client.send({
+    method: 'POST',
+    path: '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews',
+    bestEffort: true,
+    body: { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectRulesReview', spec: { namespace } },
+    read: expecting('a rules review', ({ kind, status }) => {
+      if (kind !== 'SelfSubjectRulesReview' || !isRecord(status)) return undefined;
+      const { resourceRules, incomplete } = status as Wire<V1SubjectRulesReviewStatus>;
+      return { rules: resourceRules ?? [], isComplete: incomplete === false };
+    }),
   });
 }

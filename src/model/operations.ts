@@ -1,10 +1,14 @@
-import { timestampOf } from '../util/text';
+import { LAST_TIME, timestampOf } from '../util/text';
 import type { Decision, Step } from './decision';
 
 /** Holds `<attempt> <RFC 3339 time>`. */
 export const NUDGE_ANNOTATION = 'sweeper/nudged';
 /** Holds the RFC 3339 time of the run that first found the object dead. */
 export const MARK_ANNOTATION = 'sweeper/marked';
+/** Holds the name of the rule that set the mark. */
+export const MARKED_BY_ANNOTATION = 'sweeper/marked-by';
+/** Holds the RFC 3339 time from which the object may be deleted. It is for people, and is never read. */
+const DUE_ANNOTATION = 'sweeper/due-at';
 /** Marks have a field manager of their own, so that writing one is not activity. */
 export const MARK_MANAGER = 'sweeper-mark';
 
@@ -38,14 +42,18 @@ export const OPERATIONS: Record<Step['action'], Operation> = {
   },
   mark: {
     verb: 'patch',
-    annotations: (_, { markTime }) => ({ [MARK_ANNOTATION]: timestampOf(markTime) }),
+    annotations: ({ rule, due }, { markTime }) => ({
+      [MARK_ANNOTATION]: timestampOf(markTime),
+      [MARKED_BY_ANNOTATION]: rule.name,
+      [DUE_ANNOTATION]: timestampOf(Math.min(due?.at ?? LAST_TIME, LAST_TIME)),
+    }),
     fieldManager: MARK_MANAGER,
     pastTense: 'marked',
     event: { reason: 'Marked', type: 'Warning' },
   },
   unmark: {
     verb: 'patch',
-    annotations: () => ({ [MARK_ANNOTATION]: null }),
+    annotations: () => ({ [MARK_ANNOTATION]: null, [MARKED_BY_ANNOTATION]: null, [DUE_ANNOTATION]: null }),
     fieldManager: MARK_MANAGER,
     pastTense: 'unmarked',
     event: { reason: 'Unmarked', type: 'Normal' },

@@ -1,6 +1,6 @@
 import type * as api from '@kubernetes/client-node';
 import { CLAIM, CONFIG_MAP, type Kind, SECRET, SERVICE, SERVICE_ACCOUNT } from '../kube/kinds';
-import type { ApiObject, ClaimSpec, PodSpec, Wire } from '../kube/objects';
+import { type ApiObject, type ClaimSpec, isRecord, type PodSpec, type Wire } from '../kube/objects';
 import { ANY_ORDINAL } from './snapshot';
 
 export type Note = (kind: Kind, name: string | undefined) => void;
@@ -61,8 +61,8 @@ export function notePodSpec(spec: PodSpec | null | undefined, note: Note): void 
     for (const container of containers ?? []) noteContainer(container, note);
   }
   for (const { name } of spec.imagePullSecrets ?? []) note(SECRET, name);
-  for (const [type, source] of (spec.volumes ?? []).flatMap((volume) => Object.entries(volume))) {
-    if (typeof source === 'object' && source) noteVolume(type, source as VolumeSource, note);
+  for (const [type, source] of (spec.volumes ?? []).flatMap((volume) => Object.entries<unknown>(volume))) {
+    if (isRecord(source)) noteVolume(type, source, note);
   }
   note(SERVICE_ACCOUNT, spec.serviceAccountName);
   note(SERVICE, spec.subdomain);

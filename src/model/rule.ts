@@ -1,5 +1,5 @@
 import type { FieldPath, Reads } from '../cel/reads';
-import { isSpelled, type Kind } from '../kube/kinds';
+import { isCustom, isSpelled, type Kind } from '../kube/kinds';
 
 export const ACTIONS = ['delete', 'nudge', 'report'] as const;
 export type Action = (typeof ACTIONS)[number];
@@ -42,6 +42,8 @@ export interface Rule<K = Kind> {
   readonly prefixes: readonly string[];
   readonly pattern?: { readonly source: string; readonly matches: (name: string) => boolean };
   readonly selector: readonly Requirement[];
+  /** It selects every object of its kinds. */
+  readonly all?: boolean;
   readonly minAge: number;
   readonly maxRuntime?: number;
   readonly neverStarted?: number;
@@ -88,4 +90,19 @@ export function isAllowedOwner(owner: { kind: Kind }, rule: Rule): boolean {
 
 export function allowsNamedBy({ allowNamedBy }: Rule, kind: Kind): boolean {
   return allowNamedBy?.some((spelling) => isSpelled(kind, spelling)) ?? false;
+}
+
+export function deletesCustomKind({ action, kinds }: Rule): boolean {
+  return action === 'delete' && kinds.some(isCustom);
+}
+
+/** Whether every rule that deletes a custom kind has this owner's kind in `allowOwners`. */
+export function isAllowedLink(link: { kind: Kind }, rules: readonly Rule[]): boolean {
+  const deleting = rules.filter(deletesCustomKind);
+  return deleting.length > 0 && deleting.every((rule) => isAllowedOwner(link, rule));
+}
+
+/** Whether `allowNamedBy` keeps the search from reading a kind. */
+export function isLeftOutOfSearch(kind: Kind, rules: readonly Rule[]): boolean {
+  return rules.every((rule) => rule.references === 'jobs' || allowsNamedBy(rule, kind));
 }

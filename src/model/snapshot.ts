@@ -1,10 +1,11 @@
 import type { Kind } from '../kube/kinds';
 
-/** All times are seconds on the API server's clock. */
+/** All times are in seconds. */
 
 export interface Owner {
   readonly kind: Kind;
   readonly name: string;
+  /** Empty for the owner of `ownedBy`, which is whatever object has the name. */
   readonly uid: string;
   readonly controller?: true;
 }
@@ -33,14 +34,40 @@ export function foundByText(tool: string, key: string): string {
 
 /** A candidate's name, found as a word in one of another object's strings. */
 export interface Mention {
+  /** Or a label of the candidate, as `labelWord` gives it. */
   readonly word: string;
   readonly path: string;
+  /** Where it counts. */
+  readonly namespaces: readonly string[];
+  /** Without it, it counts for every kind. */
+  readonly kind?: Kind;
+}
+
+export function labelWord(key: string): string {
+  return `label ${key}`;
+}
+
+/** The namespaces other than its own in which an object names something. */
+export function otherNamespacesOf({ mentions, namespace }: ObjectFacts): Iterable<string> | undefined {
+  return (
+    mentions && new Set(mentions.flatMap(({ namespaces }) => namespaces).filter((each) => each !== namespace))
+  );
 }
 
 /** A message for the report, which comes up only if the decision that has it stands. */
 export interface Problem {
   readonly level: 'notice' | 'warn' | 'fail';
   readonly message: string;
+}
+
+/** A container that waits to be started again, or that has run before. */
+export interface RetriedContainer {
+  /** Whether it waits for its image, or after a crash. */
+  readonly isWaiting: boolean;
+  readonly restarts: number;
+  readonly previousRun?: { startedAt: number; endedAt: number };
+  /** When it last started or ended. */
+  readonly activityAt: number;
 }
 
 export interface PodFacts {
@@ -52,6 +79,8 @@ export interface PodFacts {
   jobName?: string;
   /** Such as `OOMKilled`. */
   failure?: string;
+  /** `otherActivity` is the pod's without these containers, its conditions and the writes to its status. */
+  retried?: { containers: readonly RetriedContainer[]; otherActivity: Activity };
 }
 
 export interface JobFacts {
@@ -83,16 +112,20 @@ export interface ObjectFacts {
   /** What it references, as `referenceTo` gives it. */
   uses?: readonly string[];
   mentions?: readonly Mention[];
-  /** The other namespaces in which its mentions count. */
-  mentionsIn?: readonly string[];
+  /** Of a Secret or a ConfigMap that could be deleted. Separated by spaces, so that many objects can share them. */
+  labelKeys?: string;
+  /** The same for the values, of an object with an owner, if a rule deletes a custom kind. */
+  labelValues?: string;
   marks?: Marks;
   /** The time in its `sweeper/marked`, or NaN if that is no time. */
   markedAt?: number;
+  /** The rule in its `sweeper/marked-by`. */
+  markedBy?: string;
   /** Of a custom resource, as far as the usual status fields tell. */
   failed?: true;
   /** Of a Service. */
   selector?: Readonly<Record<string, unknown>>;
-  /** Read once, by the search, so that it may be out of date. */
+  /** Read by the search or as a link, and not with the rest of its snapshot. */
   searched?: true;
   deletion?: { since: number; finalizers: readonly string[] };
   pod?: PodFacts;
@@ -109,11 +142,15 @@ export interface ObjectFacts {
 }
 
 export type OwnerState =
-  /** `object` is for an owner that the snapshot has, and `owners` for one that was looked up. */
-  | { state: 'alive'; object?: ObjectFacts; body?: unknown; marks?: Marks; owners?: readonly Owner[] }
-  | { state: 'gone' }
-  /** With a `problem` it was never asked for, which is harmless where only its marks were wanted. */
-  | { state: 'unknown'; why: string; problem?: Problem };
+  /** `object` is for an owner that the snapshot has, and for a link. */
+  | { state: 'alive'; object?: ObjectFacts; body?: unknown; marks?: Marks }
+  /** A UID that is gone stays gone. A name can come back. */
+  | { state: 'gone'; mayReturn?: true }
+  /**
+   * With a `problem` it was never asked for, which is harmless where only its marks were wanted. With `missing` it is
+   * a link that the account may not read, or that the file lacks.
+   */
+  | { state: 'unknown'; why: string; problem?: Problem; missing?: { kind: Kind; fix: string } };
 
 /** What the search found for one namespace, and what it left out. */
 export interface Search {
@@ -128,7 +165,10 @@ export interface Search {
 /** One namespace at one moment. */
 export interface Snapshot {
   readonly namespace: string;
+  /** The earlier of the API server's clock and the local one, so that a wrong clock makes nothing look idle. */
   readonly now: number;
+  /** For grace marks, Events and backups. */
+  readonly serverNow: number;
   /** When the reading began and ended, in milliseconds on the run's clock. */
   readonly beganAt: number;
   readonly endedAt: number;
@@ -147,10 +187,19 @@ export interface Snapshot {
   search?: Search;
   /** Owners of other kinds, by `ownerKey`. Each is added when a plan needs it. */
   readonly owners: Map<string, OwnerState>;
+  /** The same for links: owners that are read because they may have owners themselves. */
+  links?: Map<string, OwnerState>;
 }
 
 /** A read that a plan needs before it can go on. The result goes into the snapshot. */
-export type Need = { snapshot: Snapshot; owners: readonly Owner[] } | { snapshot: Snapshot; search: true };
+export type Need = OwnersNeed | { snapshot: Snapshot; search: true };
+
+export interface OwnersNeed {
+  readonly snapshot: Snapshot;
+  readonly owners: readonly Owner[];
+  /** Given if they are to be read as links. It is the snapshot's map for them. */
+  readonly links?: Map<string, OwnerState>;
+}
 
 /** Work that does no I/O. It stops between objects, and gives the reads that it needs. Its caller resumes it. */
 export type Planning<T> = Generator<readonly Need[], T, undefined>;
@@ -161,6 +210,10 @@ export const PAUSE: readonly Need[] = [];
 /** More than the UID, so that one mistaken reference cannot make an owner look gone to the others. */
 export function ownerKey({ kind, name, uid }: Owner): string {
   return `${kind.group}/${kind.name}/${name}/${uid}`;
+}
+
+export function objectOf(owner: OwnerState): ObjectFacts | undefined {
+  return owner.state === 'alive' ? owner.object : undefined;
 }
 
 export function referenceTo(kind: Kind, name: string): string {

@@ -1,13 +1,17 @@
-import { CONFIG_MAP, includesKind, type Kind } from '../kube/kinds';
+import { CONFIG_MAP, includesKind, isCustom, type Kind } from '../kube/kinds';
 import type { Plan } from '../model/decision';
 import { kindsToRead } from '../model/permissions';
+import { resourceOf } from '../model/resources';
+import { isAllowedLink } from '../model/rule';
 import { isSearched } from '../read/mentions';
+import { OPTIONAL_SEARCH_KINDS } from '../read/naming-fields';
 import { indexBy } from '../util/index-by';
 import { countOf, formatCount, labelOf, someOf } from '../util/text';
 import { countWhere, entriesOf, type Entry, isTaken, type Report } from './report';
 
-const COMPLETE =
-  '`sweeper rbac` with `references: complete` prints the permissions, and a run with it requires them';
+const GRANT_SEARCH = 'To grant the search, see `sweeper rbac --search` or the chart value rbac.search';
+/** A cluster can have hundreds of custom kinds. */
+const KINDS_SHOWN = 12;
 
 const namesOf = (entries: readonly Entry[]): string =>
   someOf(
@@ -23,21 +27,61 @@ function notSearchedIn({ snapshot: { forbidden = [], search }, decisions }: Plan
   return [...relevant.map(({ id }) => id), ...(search?.skipped ?? [])];
 }
 
+function addNotSearched({ plans, entries, dryRun, problems }: Report): void {
+  const unread = new Map(plans.map((plan) => [plan.snapshot.namespace, notSearchedIn(plan)]));
+  const kinds = new Set([...unread.values()].flat());
+  if (kinds.size === 0) return;
+  const deleted = entries
+    .filter(
+      ({ object, rule, action, result }) =>
+        action === 'delete' &&
+        isTaken(result) &&
+        rule.references !== 'jobs' &&
+        unread.get(object.namespace)?.length,
+    )
+    .flatMap(({ object, takesAlong = [] }) => [object, ...takesAlong])
+    .filter(({ kind }) => resourceOf(kind).referable ?? isCustom(kind));
+  const names = [...new Set(deleted.map(labelOf))];
+  const verb = dryRun ? 'would delete' : 'deleted';
+  const without = names.length > 0 ? ` Without that search, it ${verb} ${someOf(names, 5)}.` : '';
+  problems.notice(
+    `not searched: ${someOf([...kinds], KINDS_SHOWN)}. sweeper may delete objects that these kinds still use.${without} ${GRANT_SEARCH}`,
+  );
+}
+
+function addUnreadLinks({ plans, rules, problems }: Report): void {
+  const missing = plans
+    .flatMap(({ snapshot }) => [...(snapshot.links?.values() ?? [])])
+    .flatMap((link) =>
+      link.state === 'unknown' && link.missing && !isAllowedLink(link.missing, rules) ? link.missing : [],
+    );
+  const kinds = [...new Set(missing.map(({ kind }) => kind.id))].sort();
+  if (missing[0])
+    problems.notice(
+      `owners of these kinds were not read: ${someOf(kinds, KINDS_SHOWN)}. Only names and labels show whether a delete would reach running work through them: ${missing[0].fix}`,
+    );
+}
+
 /** A dry run may see more than the run that deletes: by another account, or in a file. */
 function addOptionalReads(entries: readonly Entry[], { rules, problems }: Report): void {
   const searches = rules.some(({ references }) => references !== 'jobs');
   const listed = kindsToRead(rules);
-  const mayBeRead = (kind: Kind): boolean => includesKind(listed, kind) || (searches && isSearched(kind));
-  const byKind = indexBy(entries, ({ keptByOptionalRead: kind, rule }) => {
-    if (kind && !mayBeRead(kind)) return [kind.id];
-    return kind && rule.references !== 'complete' ? [''] : undefined;
+  const isNeverRequired = (kind: Kind): boolean => includesKind(OPTIONAL_SEARCH_KINDS, kind);
+  const mayBeRead = (kind: Kind): boolean =>
+    includesKind(listed, kind) || (searches && (isSearched(kind) || isNeverRequired(kind)));
+  const byKind = indexBy(entries, ({ keptByOptionalRead: kind, object, rule, reasons }) => {
+    if (!kind) return undefined;
+    const mayBeLink = isCustom(object.kind) && reasons[0].code === 'owns-kept';
+    if (!mayBeLink && !mayBeRead(kind)) return [kind.id];
+    return rule.references !== 'complete' || isNeverRequired(kind) ? [''] : undefined;
   });
   for (const [unread, kept] of byKind) {
-    const keeps = `keeps ${countOf(kept.length, 'object')} (${namesOf(kept)})`;
+    const keeps = `only a read that is optional keeps ${countOf(kept.length, 'object')} (${namesOf(kept)})`;
+    const kinds = someOf([...new Set(kept.map(({ keptByOptionalRead }) => keptByOptionalRead?.id ?? ''))]);
     problems.notice(
       unread
-        ? `only a read that is optional ${keeps}. A run on the cluster with these rules reads no ${unread}, and would not keep them: set \`references: all\``
-        : `only a read that is optional under \`references: all\` ${keeps}, so the account that sweeps needs that read too. ${COMPLETE}`,
+        ? `${keeps}. A run on the cluster with these rules reads no ${unread}, and would not keep them: set \`references: all\``
+        : `${keeps}, so the account that sweeps needs that read too (${kinds}). ${GRANT_SEARCH}`,
     );
   }
 }
@@ -81,9 +125,8 @@ export function conclude(report: Report, isWanted: (entry: Entry) => boolean = (
       if (level !== 'notice' || isWanted(entry)) problems[level](message);
   }
   addLimits(report);
-  const unread = new Set(plans.flatMap(notSearchedIn));
-  if (unread.size > 0)
-    problems.notice(`not searched: ${[...unread].join(', ')}. What only they use looks unused. ${COMPLETE}`);
+  addNotSearched(report);
+  addUnreadLinks(report);
   report.entries = report.entries.filter(isWanted);
   if (report.dryRun) addOptionalReads(report.entries, report);
 }

@@ -62,7 +62,7 @@ function fixFor(missing: readonly Permission[], rules: readonly Rule[], dryRun: 
     writes ? RBAC_FIX.replace('flags', 'flags, but without --dry-run,') : RBAC_FIX,
     writes && 'for an account that only reads, add --read-only',
     reads &&
-      'with `references: jobs` in the rules file (without one, --references jobs) it lists fewer kinds, and sees less',
+      'with `references: jobs` in the rules file (without one, --references jobs) it lists fewer kinds, and also deletes objects that only those kinds use',
   ]
     .filter(Boolean)
     .join('; ');
@@ -78,11 +78,15 @@ async function missingOf(
   return permissions.filter((_, index) => !allowed[index]);
 }
 
-/** Without these a `when` that reads owners would fail only when it is needed. Other owners may never turn up. */
+/** Without these `ownedBy`, or a `when` that reads owners, would fail only when it is needed. Other owners may never turn up. */
 async function ownerPermissions(rules: readonly Rule[], cluster: Cluster): Promise<Permission[]> {
   const spellings = rules.filter(readsOwners).flatMap(({ allowOwners }) => allowOwners);
   const kinds = await Promise.all(spellings.map((spelling) => cluster.findKinds(spelling).catch(() => [])));
-  return distinctKinds(kinds.flat())
+  const listed = kindsToRead(rules);
+  const named = rules.flatMap(({ ownedBy }) =>
+    ownedBy?.kind.version && !includesKind(listed, ownedBy.kind) ? ownedBy.kind : [],
+  );
+  return distinctKinds([...kinds.flat(), ...named])
     .filter(({ namespaced }) => namespaced)
     .map((kind) => ({ verb: 'get', kind }));
 }

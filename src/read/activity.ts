@@ -1,11 +1,19 @@
 import { JOB, type Kind, POD } from '../kube/kinds';
-import { type ApiObject, type Condition, type ContainerStatus, isRecord } from '../kube/objects';
+import {
+  type ApiObject,
+  type Condition,
+  type ContainerStatus,
+  isRecord,
+  type Metadata,
+} from '../kube/objects';
 import { MARK_ANNOTATION, MARK_MANAGER, NUDGE_ANNOTATION } from '../model/operations';
-import type { Activity } from '../model/snapshot';
+import type { Activity, PodFacts, RetriedContainer } from '../model/snapshot';
 import { parseTime } from '../util/time';
 
 /** Controllers react to a mark by writing the status. */
 const REACTION_SECONDS = 60;
+
+const BACK_OFF_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'CrashLoopBackOff'];
 
 /** Seconds, or NaN for anything but a time. */
 export function timeOf(text: unknown): number {
@@ -57,46 +65,88 @@ export function containerStatusesOf({ status }: ApiObject): ContainerStatus[] {
   ].flatMap((list) => list ?? []);
 }
 
-export function containerStatesOf(pod: ApiObject): NonNullable<ContainerStatus['state']>[] {
-  return containerStatusesOf(pod).flatMap(({ state, lastState }) => [state ?? {}, lastState ?? {}]);
+export function statesOf(containers: readonly ContainerStatus[]): NonNullable<ContainerStatus['state']>[] {
+  return containers.flatMap(({ state, lastState }) => [state ?? {}, lastState ?? {}]);
 }
 
 type Consider = (time: unknown, what: string) => void;
+type Write = NonNullable<Metadata['managedFields']>[number];
 
-function considerStatus(kind: Kind, object: ApiObject, consider: Consider): void {
-  if (kind.id === JOB.id) {
-    consider(object.status?.completionTime, 'completed');
-    consider(object.status?.startTime, 'started');
-  }
-  for (const { running, terminated } of kind.id === POD.id ? containerStatesOf(object) : []) {
+/** The latest of the times that `gather` gives. Of two in the same second, the first is taken. */
+function latestOf(object: ApiObject, gather: (consider: Consider) => void): Activity {
+  let last = { at: creationOf(object), what: 'created' };
+  gather((time, what) => {
+    const at = timeOf(time);
+    if (at > last.at) last = { at, what };
+  });
+  return last;
+}
+
+function considerContainers(containers: readonly ContainerStatus[], consider: Consider): void {
+  for (const { running, terminated } of statesOf(containers)) {
     consider(terminated?.finishedAt, 'a container finished');
     consider(running?.startedAt ?? terminated?.startedAt, 'a container started');
   }
 }
 
-function considerWrites(object: ApiObject, consider: Consider): void {
-  for (const { type, lastTransitionTime } of conditionsOf(object)) {
-    if (!isReactionToMark(object, lastTransitionTime))
-      consider(lastTransitionTime, `its condition ${typeof type === 'string' ? type : ''} changed`);
-  }
-  for (const { manager, time, subresource, fieldsV1 = {} } of object.metadata.managedFields ?? []) {
-    const isReaction =
-      isReactionToMark(object, time) &&
-      (subresource === 'status' || Object.keys(fieldsV1).join() === 'f:status');
-    if (manager !== MARK_MANAGER && !isReaction)
-      consider(time, `written by ${manager ?? 'an unnamed manager'}`);
-  }
+function considerWrites(
+  { metadata }: ApiObject,
+  isIgnored: (write: Write) => boolean,
+  consider: Consider,
+): void {
+  for (const write of metadata.managedFields ?? [])
+    if (write.manager !== MARK_MANAGER && !isIgnored(write))
+      consider(write.time, `written by ${write.manager ?? 'an unnamed manager'}`);
 }
 
-/** An object's own last activity. Of two in the same second, the more telling one is taken. */
+function isStatusWrite({ subresource, fieldsV1 = {} }: Write): boolean {
+  return subresource === 'status' || Object.keys(fieldsV1 as object).join() === 'f:status';
+}
+
+/** An object's own last activity. */
 export function ownActivityOf(kind: Kind, object: ApiObject): Activity {
-  let last = { at: creationOf(object), what: 'created' };
-  const consider: Consider = (time, what) => {
-    const at = timeOf(time);
-    if (at > last.at) last = { at, what };
+  return latestOf(object, (consider) => {
+    consider(nudgeOf(object)?.time, 'nudged');
+    if (kind.id === JOB.id) {
+      consider(object.status?.completionTime, 'completed');
+      consider(object.status?.startTime, 'started');
+    }
+    if (kind.id === POD.id) considerContainers(containerStatusesOf(object), consider);
+    for (const { type, lastTransitionTime } of conditionsOf(object)) {
+      if (!isReactionToMark(object, lastTransitionTime))
+        consider(lastTransitionTime, `its condition ${typeof type === 'string' ? type : ''} changed`);
+    }
+    considerWrites(object, (write) => isReactionToMark(object, write.time) && isStatusWrite(write), consider);
+  });
+}
+
+const isWaitingToRetry = ({ state }: ContainerStatus): boolean =>
+  BACK_OFF_REASONS.includes(state?.waiting?.reason ?? '');
+
+function retriedContainerOf(container: ContainerStatus, pod: ApiObject): RetriedContainer {
+  const run = container.lastState?.terminated;
+  return {
+    isWaiting: isWaitingToRetry(container),
+    restarts: container.restartCount ?? 0,
+    previousRun: run && { startedAt: timeOf(run.startedAt), endedAt: timeOf(run.finishedAt) },
+    activityAt: latestOf(pod, (consider) => {
+      considerContainers([container], consider);
+    }).at,
   };
-  consider(nudgeOf(object)?.time, 'nudged');
-  considerStatus(kind, object, consider);
-  considerWrites(object, consider);
-  return last;
+}
+
+/** What tells how long a pod has been idle while the kubelet keeps retrying some of its containers. */
+export function retriesOf(pod: ApiObject): PodFacts['retried'] {
+  const all = containerStatusesOf(pod);
+  const retried = all.filter((each) => isWaitingToRetry(each) || each.lastState?.terminated);
+  if (retried.length === 0) return undefined;
+  const otherActivity = latestOf(pod, (consider) => {
+    consider(nudgeOf(pod)?.time, 'nudged');
+    considerContainers(
+      all.filter((each) => !retried.includes(each)),
+      consider,
+    );
+    considerWrites(pod, (write) => write.manager === 'kubelet' || isStatusWrite(write), consider);
+  });
+  return { containers: retried.map((each) => retriedContainerOf(each, pod)), otherActivity };
 }

@@ -46,6 +46,7 @@ export function pathsToKeep(
     ...conditionsOf(selecting).map(({ reads }) => reads.object ?? []),
     ...selecting.map(({ keepLastBy }) => keepLastBy?.map(({ path }) => path)),
     ...selecting.map(({ show }) => (show.length > 0 ? show.map(({ path }) => path) : undefined)),
+    ...selecting.map(({ ownedBy }) => ownedBy && [ownedBy.name.path]),
     ownerPaths(all),
     ...conditionsOf(all).map(({ reads }) => (kind.id === POD.id ? reads.pods : undefined)),
   ]);

@@ -1,4 +1,5 @@
 import { resourceOf } from '../model/resources';
+import { deletesCustomKind } from '../model/rule';
 import type { Selection } from '../model/select';
 import type { ObjectFacts } from '../model/snapshot';
 import { addTo, getOrAdd } from '../util/index-by';
@@ -10,18 +11,32 @@ export class Candidates {
   /** Finds the runs of characters that are long enough to hold a candidate's name. None while there is no candidate. */
   wordPattern?: RegExp;
   #shortestName = Infinity;
-  /** Most names are in one namespace, and share its list. */
   readonly #namespacesByName = new Map<string, readonly string[]>();
   readonly #lists = new Map<string, readonly string[]>();
   readonly #servicesByLabel = new Map<string, ObjectFacts[]>();
   readonly #texts = new Map<string, string>();
 
-  constructor(private readonly selection: Selection) {}
+  /** They may tell which custom resource is above an owner that cannot be read. */
+  readonly needsLabelValues: boolean;
+
+  constructor(private readonly selection: Selection) {
+    this.needsLabelValues = selection.rules.some(deletesCustomKind);
+  }
+
+  includes(object: ObjectFacts): boolean {
+    const { kind, owners } = object;
+    return resourceOf(kind).referable === true && this.selection.rulesOf(object).length + owners.length > 0;
+  }
+
+  /** The list of one namespace, which many names share. */
+  only(namespace: string): readonly string[] {
+    return getOrAdd(this.#lists, namespace, () => [namespace]);
+  }
 
   add(object: ObjectFacts): void {
-    const { kind, namespace, name, owners, selector } = object;
-    if (!resourceOf(kind).referable || this.selection.rulesOf(object).length + owners.length === 0) return;
-    const own = getOrAdd(this.#lists, namespace, () => [namespace]);
+    const { namespace, name, selector } = object;
+    if (!this.includes(object)) return;
+    const own = this.only(namespace);
     const known = this.#namespacesByName.get(name);
     if (!known?.includes(namespace)) this.#namespacesByName.set(name, known?.concat(own) ?? own);
     if (name.length < this.#shortestName) {

@@ -15,6 +15,8 @@ import { search } from './search';
 import { planSearch } from './search-plan';
 import { completing, type Reading, splitByNamespace } from './source';
 
+const MAX_CLOCK_DIFFERENCE = 300;
+
 /** One reading of a namespace, or of all. */
 interface Read {
   whole: Omit<Snapshot, 'namespace' | 'owners'>;
@@ -58,7 +60,7 @@ export class ClusterReader {
     const owners = new OwnerReader(cluster, selection.rules, snapshots.length);
     let searched: Promise<Map<string, Search>> | undefined;
     const supply = async (need: Need): Promise<void> => {
-      if ('owners' in need) return owners.lookUp(need.owners, need.snapshot);
+      if ('owners' in need) return owners.lookUp(need);
       searched ??= planSearch(selection.rules, cluster).then((plan) =>
         search(plan, snapshots, selection, cluster),
       );
@@ -80,9 +82,11 @@ export class ClusterReader {
           const objects = fresh.get(snapshot.namespace) ?? [];
           if (onlyPods)
             return { ...snapshot, objects: snapshot.objects.filter(({ pod }) => !pod).concat(objects) };
-          // A UID that is gone stays gone. Any other owner is looked up again when it is needed.
-          const owners = new Map([...snapshot.owners].filter(([, { state }]) => state === 'gone'));
-          return { ...snapshot, ...whole, objects, owners };
+          // Any other owner is looked up again when it is needed.
+          const owners = new Map(
+            [...snapshot.owners].filter(([, each]) => each.state === 'gone' && !each.mayReturn),
+          );
+          return { ...snapshot, ...whole, objects, owners, links: undefined };
         });
       return onlyPods ? updated : this.#withMarks(updated, place);
     });
@@ -116,6 +120,7 @@ export class ClusterReader {
   ): Promise<Read> {
     const { client, scope, problems, options } = this.cluster;
     const beganAt = options.clock();
+    const localNow = Math.floor(Date.now() / 1000);
     const known = new Map<string, ObjectFacts>();
     const candidates = new Candidates(this.selection);
     for (const { objects } of earlier) {
@@ -136,11 +141,27 @@ export class ClusterReader {
       return before && isUnchanged(before, facts) ? before : facts;
     };
     const { rules } = this.selection;
-    const { objects, now, malformed } = await readNamespaceScope(client, { namespace, rules, kinds, reduce });
+    const { objects, serverNow, malformed } = await readNamespaceScope(client, {
+      namespace,
+      rules,
+      kinds,
+      reduce,
+    });
     const unreadable = malformed.filter((each) => isWanted(each.namespace));
     for (const { message } of unreadable) problems.fail(message);
+    if (Math.abs(serverNow - localNow) > MAX_CLOCK_DIFFERENCE)
+      problems.notice(
+        `the API server's clock is over 5 minutes ${serverNow > localNow ? 'ahead of' : 'behind'} the local one, so idle time is measured by the earlier of the two: check both clocks`,
+      );
     return {
-      whole: { objects, now, listed: kinds, beganAt, endedAt: options.clock() },
+      whole: {
+        objects,
+        now: Math.min(serverNow, localNow),
+        serverNow,
+        listed: kinds,
+        beganAt,
+        endedAt: options.clock(),
+      },
       unreadable: new Set(unreadable.map((each) => each.namespace)),
     };
   }

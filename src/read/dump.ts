@@ -2,6 +2,7 @@ import { findKnownKind } from '../config/presets';
 import { isInScope, type Scope, unusedExclusions } from '../config/scope';
 import {
   BUILT_IN_KINDS,
+  CLUSTER_SCOPED,
   includesKind,
   isCustom,
   isSpelled,
@@ -19,6 +20,7 @@ import {
   type Need,
   NOTHING_FOUND,
   type ObjectFacts,
+  otherNamespacesOf,
   type Owner,
   ownerKey,
   type OwnerState,
@@ -33,6 +35,7 @@ import type { TypedObject } from './dump-parser';
 import { kindNamed } from './facts';
 import { isSearched } from './mentions';
 import { namespaceFactsOf } from './namespaces';
+import { OPTIONAL_SEARCH_KINDS } from './naming-fields';
 import { aliveState } from './owners';
 import { createReducer, ReadSelection } from './reduce';
 import { completing, type RunReading, type Source, splitByNamespace, type Survey } from './source';
@@ -54,7 +57,8 @@ export class Dump implements Source {
   readonly scope: Scope;
   /** Those that the file has, by group and name. */
   readonly #kinds = new Map<string, Kind>();
-  readonly #clusterScoped: Map<string, TypedObject>;
+  /** By UID, and by kind and name. */
+  readonly #clusterScoped = new Map<string, TypedObject>();
 
   constructor(
     private readonly objects: readonly TypedObject[],
@@ -67,10 +71,11 @@ export class Dump implements Source {
       scope.namespaces === 'all'
         ? { ...scope, namespaces: inFile.filter((name) => isInScope(scope, name)) }
         : scope;
-    this.#clusterScoped = new Map(
-      objects.filter(({ metadata }) => !metadata.namespace).map((each) => [each.metadata.uid, each]),
-    );
-    for (const object of objects) this.#kindOf(object);
+    for (const object of objects) {
+      const { namespace, name, uid } = object.metadata;
+      const { id } = this.#kindOf(object);
+      if (!namespace) this.#clusterScoped.set(uid, object).set(`${id}/${name}`, object);
+    }
     for (const notice of unusedExclusions(scope, inFile)) options.problems.notice(notice);
   }
 
@@ -96,11 +101,13 @@ export class Dump implements Source {
     const snapshots = await this.#snapshots(selection);
     this.#reportGaps(snapshots, rules);
     const supply = (need: Need): void => {
+      const { snapshot } = need;
       // The snapshots have all of the file already.
-      if ('search' in need) need.snapshot.search = NOTHING_FOUND;
+      if ('search' in need) snapshot.search = NOTHING_FOUND;
       else
         for (const owner of need.owners)
-          need.snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
+          if (need.links) need.links.set(ownerKey(owner), this.#linkStateOf(owner));
+          else snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
     };
     const complete = completing(supply, this.options.checkpoint);
     return { snapshots, selection, complete, mayWrite: () => Promise.resolve(false) };
@@ -109,7 +116,7 @@ export class Dump implements Source {
   /** A run reads all of a file, whatever its rules are. */
   async survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey> {
     const reading = await this.read(ruleSets.flat());
-    return { ...reading, viewOf: (snapshot) => ({ snapshot, complete: reading.complete }) };
+    return { ...reading, viewOf: (snapshot) => ({ snapshot: { ...snapshot }, complete: reading.complete }) };
   }
 
   async labelsOfNamespace(name: string): Promise<Record<string, string> | undefined> {
@@ -129,14 +136,15 @@ export class Dump implements Source {
       if (index % OBJECTS_BETWEEN_CHECKPOINTS === 0) await checkpoint();
       try {
         if (namespace && isInScope(this.scope, namespace)) inScope.push(reduce(kind, object));
-        else if (isSearched(kind)) outside.push(reduce(kind, object));
+        else if (isSearched(kind) || includesKind(OPTIONAL_SEARCH_KINDS, kind))
+          outside.push(reduce(kind, object));
       } catch {
         throw new InputError(
           `cannot read ${file}: entry ${index + 1} does not have the shape of its kind: save it again`,
         );
       }
     }
-    const external = indexBy([...inScope, ...outside], ({ mentionsIn }) => mentionsIn);
+    const external = indexBy([...inScope, ...outside], otherNamespacesOf);
     const namespaces = [...this.#clusterScoped.values()].filter(
       (object) => this.#kindOf(object).id === NAMESPACE.id,
     );
@@ -144,18 +152,33 @@ export class Dump implements Source {
       namespaces.map(({ metadata }) => [metadata.name, namespaceFactsOf(metadata, this.scope).marks]),
     );
     // No kind counts as listed, since the file may hold only some objects of it.
-    return splitByNamespace({ objects: inScope, listed: [], now, beganAt: 0, endedAt: 0 }).map(
-      (snapshot) => ({
-        ...snapshot,
-        external: external.get(snapshot.namespace),
-        marks: marks.get(snapshot.namespace),
-      }),
-    );
+    return splitByNamespace({
+      objects: inScope,
+      listed: [],
+      now,
+      serverNow: now,
+      beganAt: 0,
+      endedAt: 0,
+    }).map((snapshot) => ({
+      ...snapshot,
+      external: external.get(snapshot.namespace),
+      marks: marks.get(snapshot.namespace),
+    }));
   }
 
-  #stateOf({ kind, uid }: Owner, rules: readonly Rule[]): OwnerState {
-    const object = this.#clusterScoped.get(uid);
+  #linkStateOf({ kind, uid }: Owner): OwnerState {
+    if (this.#clusterScoped.has(uid) || includesKind(CLUSTER_SCOPED, kind)) return { state: 'gone' };
+    return {
+      state: 'unknown',
+      why: 'it is not in the file',
+      missing: { kind, fix: 'add them to the kubectl command' },
+    };
+  }
+
+  #stateOf({ kind, name, uid }: Owner, rules: readonly Rule[]): OwnerState {
+    const object = this.#clusterScoped.get(uid || `${kind.id}/${name}`);
     if (object) return aliveState(this.#kindOf(object), object, ownerPaths(rules));
+    if (!uid && includesKind([...this.#kinds.values()], kind)) return { state: 'gone' };
     const message = `owners of the kind ${kind.name} are missing from ${this.origin.file}, so what they own is kept`;
     return { state: 'unknown', why: 'it is not in the file', problem: { level: 'warn', message } };
   }

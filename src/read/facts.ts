@@ -3,7 +3,7 @@ import type { ApiObject, Metadata, Spec } from '../kube/objects';
 import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
 import { shorten } from '../util/text';
-import { conditionsOf, containerStatesOf, containerStatusesOf, timeOf } from './activity';
+import { conditionsOf, containerStatusesOf, retriesOf, statesOf, timeOf } from './activity';
 
 const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
 
@@ -32,7 +32,7 @@ const short = (reason: string | undefined): string | undefined =>
 
 /** Only the short reason, never the message: a container writes that itself, and may put anything in it. */
 function failureOf(pod: ApiObject): string | undefined {
-  const failed = containerStatesOf(pod).flatMap(({ terminated }) =>
+  const failed = statesOf(containerStatusesOf(pod)).flatMap(({ terminated }) =>
     terminated?.exitCode || terminated?.reason === 'OOMKilled' ? terminated : [],
   );
   const telling = failed.find(({ reason }) => reason && reason !== 'Error');
@@ -42,7 +42,7 @@ function failureOf(pod: ApiObject): string | undefined {
 export function podFactsOf(pod: ApiObject): PodFacts {
   const { labels } = pod.metadata;
   const phase = pod.status?.phase ?? 'Pending';
-  const ran = containerStatesOf(pod).some(({ running, terminated }) => running ?? terminated);
+  const ran = statesOf(containerStatusesOf(pod)).some(({ running, terminated }) => running ?? terminated);
   const restarted = containerStatusesOf(pod).some(({ restartCount }) => restartCount);
   return {
     phase,
@@ -50,6 +50,7 @@ export function podFactsOf(pod: ApiObject): PodFacts {
     gated: Boolean(pod.spec?.schedulingGates?.length),
     jobName: labels?.['job-name'] ?? labels?.['batch.kubernetes.io/job-name'],
     failure: short(failureOf(pod)),
+    retried: retriesOf(pod),
   };
 }
 

@@ -1,11 +1,10 @@
-import { isCustom, type Kind, STORAGE_CLASS, VOLUME } from '../kube/kinds';
+import { isCustom, type Kind, POD, STORAGE_CLASS, VOLUME } from '../kube/kinds';
 import { type ApiObject, isRecord, type PodSpec, valueAt } from '../kube/objects';
 import { resourceOf } from '../model/resources';
-import type { Mention, ObjectFacts } from '../model/snapshot';
-import { LAST_APPLIED } from './body';
+import type { Mention } from '../model/snapshot';
 import type { Candidates } from './candidates';
+import { isNamingAnnotation, NAMING_FIELDS, type Path } from './naming-fields';
 
-type Path = (string | number)[];
 /** The path is only valid during the call. */
 type Visit = (text: string, path: Path, isKey?: boolean) => void;
 
@@ -22,6 +21,7 @@ const RECORD_KEEPING = new Set([
   ...['datauploads.velero.io', 'podvolumebackups.velero.io'],
 ]);
 
+/** Whether any string of an object of this kind can name another object. */
 export function isSearched({ id, group }: Kind): boolean {
   if (id === VOLUME.id || id === STORAGE_CLASS.id) return true;
   return isCustom({ group }) && !RECORD_KEEPING.has(group) && !RECORD_KEEPING.has(id);
@@ -35,7 +35,7 @@ function visitStrings(value: unknown, path: Path, visit: Visit): void {
   if (typeof value !== 'object' || value === null) return;
   const isList = Array.isArray(value);
   for (const key of Object.keys(value)) {
-    if (key === LAST_APPLIED) continue;
+    if (!isNamingAnnotation(key)) continue;
     path.push(isList ? Number(key) : key);
     if (!isList) visit(key, path, true);
     visitStrings((value as Record<string, unknown>)[key], path, visit);
@@ -113,17 +113,13 @@ function namespacesReached(kind: Kind, object: ApiObject, elsewhere: Set<string>
   return named;
 }
 
-/** The candidates that an object names in its strings. Other words are not kept. */
-export function mentionsOf(
-  kind: Kind,
-  object: ApiObject,
-  candidates: Candidates,
-): Pick<ObjectFacts, 'mentions' | 'mentionsIn'> | undefined {
+/** The words in an object's strings that are names of candidates. */
+function wordsOf(kind: Kind, object: ApiObject, candidates: Candidates): Mention[] {
   const { namespace = '' } = object.metadata;
   // An account may name another that is later in the same list, so all its few words are kept.
   const keepsAll = resourceOf(kind).role === 'account';
   const run = keepsAll ? ANY_RUN : candidates.wordPattern;
-  if (!run) return undefined;
+  if (!run) return [];
   const reachesOut = isSearched(kind);
   const isHit = (word: string): boolean =>
     reachesOut ? candidates.namespacesOf(word).length > 0 : keepsAll || candidates.has(namespace, word);
@@ -134,18 +130,32 @@ export function mentionsOf(
     for (const word of isKey ? [text] : wordsIn(text, run))
       if (isHit(word) && !paths.has(word)) paths.set(word, candidates.shared(pathText(path)));
   });
-  if (paths.size === 0) return undefined;
-  const elsewhere = new Set(
-    reachesOut ? [...paths.keys()].flatMap((word) => candidates.namespacesOf(word)) : [],
-  );
+  if (!reachesOut)
+    return [...paths].map(([word, path]) => ({ word, path, namespaces: candidates.only(namespace) }));
+  const elsewhere = new Set([...paths.keys()].flatMap((word) => candidates.namespacesOf(word)));
   elsewhere.delete(namespace);
-  const mentionsIn = namespacesReached(kind, object, elsewhere);
-  const mentions: Mention[] = [...paths]
-    .filter(
-      ([word]) =>
-        keepsAll || candidates.namespacesOf(word).some((each) => each === namespace || mentionsIn.has(each)),
-    )
-    .map(([word, path]) => ({ word, path }));
-  if (mentions.length === 0) return undefined;
-  return mentionsIn.size > 0 ? { mentions, mentionsIn: [...mentionsIn] } : { mentions };
+  const reached = namespacesReached(kind, object, elsewhere);
+  const counts = (each: string): boolean => each === namespace || reached.has(each);
+  // Tens of thousands of mentions share one list, and `map` leaves no spare room in its result.
+  const countingOf = (all: readonly string[]): readonly string[] =>
+    all.every(counts) ? all : all.filter(counts);
+  return [...paths]
+    .filter(([word]) => candidates.namespacesOf(word).some(counts))
+    .map(([word, path]) => ({ word, path, namespaces: countingOf(candidates.namespacesOf(word)) }));
+}
+
+/** The candidates that an object names. Other names are not kept. */
+export function mentionsOf(kind: Kind, object: ApiObject, candidates: Candidates): Mention[] {
+  const mentions = wordsOf(kind, object, candidates);
+  const fields = NAMING_FIELDS.find((each) => each.kind.id === kind.id);
+  fields?.note(object, (word, path, where) => {
+    if (typeof word !== 'string') return;
+    const having = candidates.namespacesOf(word);
+    // Candidates are not known by their labels.
+    const isHit =
+      kind.id === POD.id || (where.namespace ? having.includes(where.namespace) : having.length > 0);
+    const namespaces = isHit && where.namespace ? candidates.only(where.namespace) : having;
+    if (isHit) mentions.push({ word, path: candidates.shared(pathText(path)), namespaces, kind: where.kind });
+  });
+  return mentions;
 }

@@ -7,20 +7,25 @@ import type { Kind } from '../kube/kinds';
 import { list } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
 import { getObject } from '../kube/requests';
-import { isAllowedOwner, readsOwners, type Rule } from '../model/rule';
-import { type Owner, ownerKey, type OwnerState, type Snapshot } from '../model/snapshot';
+import { deletesCustomKind, isAllowedOwner, readsOwners, type Rule } from '../model/rule';
+import { type Owner, ownerKey, type OwnersNeed, type OwnerState } from '../model/snapshot';
 import { indexBy } from '../util/index-by';
+import type { Problems } from '../util/problems';
 import { bodyOf, ownerPaths, reachesPastMetadata } from './body';
+import { Candidates } from './candidates';
 import type { Cluster } from './cluster';
-import { ownersOf } from './facts';
 import { marksOf } from './marks';
+import { createReducer, ReadSelection } from './reduce';
 
 /** After so many failures in a row for one kind, more look-ups would only use up the time budget. */
 const MAX_FAILURES = 16;
 /** From this many owners of one kind on, a list costs less than a request for each. */
 const MANY_OWNERS = 100;
+/** The same for links, which are read again with each fresh snapshot. */
+const MANY_LINKS = 10;
 
 const GONE: OwnerState = { state: 'gone' };
+const NAME_IS_FREE: OwnerState = { state: 'gone', mayReturn: true };
 const ALIVE: OwnerState = { state: 'alive' };
 const UNREADABLE = { state: 'unknown', why: 'it could not be read' } as const;
 
@@ -31,10 +36,11 @@ export function aliveState(
   paths: readonly FieldPath[] | undefined,
 ): OwnerState {
   const marks = marksOf(object.metadata);
-  const owners = ownersOf(object.metadata);
-  if (!paths && !marks && owners.length === 0) return ALIVE;
-  return { state: 'alive', body: paths && bodyOf(kind, object, paths), marks, owners };
+  if (!paths && !marks) return ALIVE;
+  return { state: 'alive', body: paths && bodyOf(kind, object, paths), marks };
 }
+
+const goneState = ({ uid }: Owner): OwnerState => (uid ? GONE : NAME_IS_FREE);
 
 function forbidden(kind: Kind, namespace: string): OwnerState {
   const message = `cannot read owners ${describeNamespaceScope(namespace)}, so what they own is kept: grant get on ${kind.id}`;
@@ -42,8 +48,7 @@ function forbidden(kind: Kind, namespace: string): OwnerState {
 }
 
 function unserved({ name, group }: Kind): OwnerState {
-  const fix = 'if that system is gone for good, list the kind in allowOwners';
-  const message = `the cluster does not serve ${name} of ${group || 'the core group'}, so what it owns is kept: ${fix}`;
+  const message = `the cluster does not serve ${name} of ${group || 'the core group'}, so what it owns is kept: install that system again, correct the kind, or delete those objects by hand`;
   return {
     state: 'unknown',
     why: 'the cluster does not serve its kind',
@@ -51,17 +56,63 @@ function unserved({ name, group }: Kind): OwnerState {
   };
 }
 
+/** What differs between reading an owner for its own sake, and reading it as a link. */
+interface Purpose {
+  readonly isLink: boolean;
+  /** Whether more than the metadata is needed. */
+  readonly whole: boolean;
+  readonly alive: (kind: Kind, object: ApiObject) => OwnerState;
+  readonly forbidden: (kind: Kind, namespace: string) => OwnerState;
+  readonly reportFailure: (message: string) => void;
+}
+
 /** The owners of one kind that are looked up for one namespace. */
-interface LookUp {
+interface LookUp extends Purpose {
   readonly owners: readonly Owner[];
   readonly namespace: string;
   readonly record: (owner: Owner, state: OwnerState) => void;
   readonly late: AbortSignal;
 }
 
+function forOwners(rules: readonly Rule[], problems: Problems): Purpose {
+  const paths = ownerPaths(rules);
+  return {
+    isLink: false,
+    whole: reachesPastMetadata(paths),
+    alive: (kind, object) => aliveState(kind, object, paths),
+    forbidden,
+    reportFailure: (message) => {
+      problems.fail(message);
+    },
+  };
+}
+
+function forLinks(rules: readonly Rule[], problems: Problems): Purpose {
+  const reduce = createReducer(new ReadSelection([]), new Candidates(new ReadSelection(rules)));
+  // Other rules follow only the kinds that they have in `allowNamedBy`, which may be there because they fail.
+  const level = rules.some(deletesCustomKind) ? 'fail' : 'notice';
+  return {
+    isLink: true,
+    whole: false,
+    alive: (kind, { metadata }) => ({
+      state: 'alive',
+      object: { ...reduce(kind, { metadata }), searched: true },
+    }),
+    forbidden: (kind) => ({ ...UNREADABLE, missing: { kind, fix: 'grant get on them' } }),
+    reportFailure: (message) => {
+      problems[level](message);
+    },
+  };
+}
+
+/** If a list fails, each owner is still asked for by itself. */
+function unlessFatal(error: unknown): false {
+  if (error instanceof ApiError) return false;
+  throw error;
+}
+
 /** Looks up the owners that a snapshot does not list. */
 export class OwnerReader {
-  readonly #paths: readonly FieldPath[] | undefined;
   /** Shared by all namespaces, so that owners which do not answer leave connections for the writes. */
   readonly #limit: LimitFunction;
   /** So that a namespace whose owners do not answer leaves room for the others. */
@@ -73,27 +124,29 @@ export class OwnerReader {
     namespaces: number,
   ) {
     const { concurrency } = cluster.options;
-    this.#paths = ownerPaths(rules);
     this.#limit = pLimit(namespaces > 1 ? Math.ceil(concurrency * 0.75) : concurrency);
     this.#perNamespace = namespaces > 1 ? Math.ceil(concurrency / 4) : concurrency;
   }
 
   /** Adds the states of these owners to the snapshot. After half of the time budget, the rest count as unknown. */
-  async lookUp(owners: readonly Owner[], snapshot: Snapshot): Promise<void> {
+  async lookUp({ owners, snapshot, links }: OwnersNeed): Promise<void> {
     if (owners.length === 0) return;
     const { namespace } = snapshot;
+    const purpose = (links ? forLinks : forOwners)(this.rules, this.cluster.problems);
     const pending = new Map(owners.map((owner) => [ownerKey(owner), owner]));
     const record: LookUp['record'] = (owner, state) => {
-      if (pending.delete(ownerKey(owner))) snapshot.owners.set(ownerKey(owner), state);
+      if (pending.delete(ownerKey(owner))) (links ?? snapshot.owners).set(ownerKey(owner), state);
     };
     const late = AbortSignal.timeout(Math.ceil(Math.min(this.cluster.options.timeout / 2, 86_400) * 1000));
     const byKind = indexBy(pending.values(), ({ kind }) => [`${kind.group}/${kind.name}`]).values();
     await Promise.race([
-      pLimit(2).map(byKind, (alike) => this.#lookUpKind({ owners: alike, namespace, record, late })),
+      pLimit(2).map(byKind, (alike) =>
+        this.#lookUpKind({ ...purpose, owners: alike, namespace, record, late }),
+      ),
       once(late, 'abort'),
     ]);
     if (pending.size === 0) return;
-    this.cluster.problems.fail(
+    purpose.reportFailure(
       `reading owners ${describeNamespaceScope(namespace)} took half of the time budget, so what the rest own is kept: grant list on their kinds, or raise --timeout`,
     );
     for (const owner of pending.values()) record(owner, UNREADABLE);
@@ -102,7 +155,7 @@ export class OwnerReader {
   async #lookUpKind(lookUp: LookUp): Promise<void> {
     const [first] = lookUp.owners as [Owner];
     const state = await this.#readKind(first, lookUp).catch((error: unknown) =>
-      this.#failed(first, lookUp.namespace, error),
+      this.#failed(first, lookUp, error),
     );
     if (state) for (const owner of lookUp.owners) lookUp.record(owner, state);
   }
@@ -111,10 +164,17 @@ export class OwnerReader {
   async #readKind(first: Owner, lookUp: LookUp): Promise<OwnerState | undefined> {
     const { cluster } = this;
     const kind = await cluster.discovery.byGroupKind(first.kind);
+    // A namespaced object cannot own a cluster-scoped one, so no delete can reach through it.
+    if (lookUp.isLink && !kind?.namespaced) return GONE;
     if (!kind) return unserved(first.kind);
+    return lookUp.isLink ? this.#readLinks(kind, lookUp) : this.#readOwners(kind, first, lookUp);
+  }
+
+  async #readOwners(kind: Kind, first: Owner, lookUp: LookUp): Promise<OwnerState | undefined> {
+    const { cluster } = this;
     const place = kind.namespaced ? lookUp.namespace : undefined;
     const mayList = lookUp.owners.length >= MANY_OWNERS && (await cluster.allows('list', kind, place));
-    if (mayList && (await this.#listAll(kind, place, lookUp))) return undefined;
+    if (mayList && (await this.#listAll(kind, lookUp).catch(unlessFatal))) return undefined;
     // An owner that may be wanted only for its marks is not requested where the account may not read it.
     const mayBeOptional = this.rules.some((rule) => isAllowedOwner(first, rule) && !readsOwners(rule));
     if (mayBeOptional && !(await cluster.allows('get', kind, place))) {
@@ -127,26 +187,31 @@ export class OwnerReader {
     return undefined;
   }
 
-  /** Whether one list gave the state of all. If it fails, each is still asked for by itself. */
-  async #listAll(kind: Kind, namespace: string | undefined, { owners, record }: LookUp): Promise<boolean> {
-    const states = new Map(owners.map(({ name, uid }) => [`${name}/${uid}`, GONE]));
+  /** Each read is made only where the account may, so that a released Role causes no 403. */
+  async #readLinks(kind: Kind, lookUp: LookUp): Promise<OwnerState | undefined> {
+    const may = (verb: 'get' | 'list'): Promise<boolean> => this.cluster.allows(verb, kind, lookUp.namespace);
+    const prefersList = lookUp.owners.length >= MANY_LINKS || !(await may('get'));
+    if (prefersList && (await may('list'))) await this.#listAll(kind, lookUp);
+    else if (await may('get')) await this.#getEach(kind, lookUp);
+    else return lookUp.forbidden(kind, lookUp.namespace);
+    return undefined;
+  }
+
+  async #listAll(kind: Kind, { owners, namespace, whole, alive, record }: LookUp): Promise<true> {
+    const states = new Map(owners.map((owner) => [`${owner.name}/${owner.uid}`, goneState(owner)]));
     const reduce = (object: ApiObject): void => {
-      const key = `${object.metadata.name}/${object.metadata.uid}`;
+      const { name, uid } = object.metadata;
       this.cluster.options.onObject();
-      if (states.has(key)) states.set(key, aliveState(kind, object, this.#paths));
+      for (const key of [`${name}/${uid}`, `${name}/`])
+        if (states.has(key)) states.set(key, alive(kind, object));
     };
-    const metadataOnly = !reachesPastMetadata(this.#paths);
-    try {
-      await this.#limit(() => list(this.cluster.client, { kind, namespace, metadataOnly, reduce }));
-    } catch (error) {
-      if (error instanceof ApiError) return false;
-      throw error;
-    }
+    await this.#limit(() => list(this.cluster.client, { kind, namespace, metadataOnly: !whole, reduce }));
     for (const owner of owners) record(owner, states.get(`${owner.name}/${owner.uid}`) ?? UNREADABLE);
     return true;
   }
 
-  async #getEach(kind: Kind, { owners, namespace, record, late }: LookUp): Promise<void> {
+  async #getEach(kind: Kind, lookUp: LookUp): Promise<void> {
+    const { owners, record, late } = lookUp;
     const pending = owners.values();
     let failuresInARow = 0;
     let last: OwnerState = UNREADABLE;
@@ -154,7 +219,7 @@ export class OwnerReader {
       for (const owner of pending) {
         await this.#limit(async () => {
           if (late.aborted) return;
-          const state = failuresInARow < MAX_FAILURES ? await this.#get(kind, namespace, owner) : last;
+          const state = failuresInARow < MAX_FAILURES ? await this.#get(kind, owner, lookUp) : last;
           failuresInARow = state.state === 'unknown' ? failuresInARow + 1 : 0;
           if (state.state === 'unknown') last = state;
           record(owner, state);
@@ -164,25 +229,22 @@ export class OwnerReader {
     await Promise.all(Array.from({ length: Math.min(this.#perNamespace, owners.length) }, work));
   }
 
-  async #get(kind: Kind, namespace: string, { name, uid }: Owner): Promise<OwnerState> {
+  async #get(kind: Kind, owner: Owner, lookUp: LookUp): Promise<OwnerState> {
+    const { name, uid } = owner;
+    const { namespace, whole } = lookUp;
     try {
-      const object = await getObject(
-        this.cluster.client,
-        { kind, namespace, name },
-        reachesPastMetadata(this.#paths),
-      );
-      return object?.metadata.uid === uid ? aliveState(kind, object, this.#paths) : GONE;
+      const object = await getObject(this.cluster.client, { kind, namespace, name }, whole);
+      return object && (!uid || object.metadata.uid === uid) ? lookUp.alive(kind, object) : goneState(owner);
     } catch (error) {
-      if (isAnswer(error, 403, 'Forbidden')) return forbidden(kind, namespace);
+      if (isAnswer(error, 403, 'Forbidden')) return lookUp.forbidden(kind, namespace);
       const cause = error instanceof RangeError ? new ApiError('it is nested too deeply') : error;
-      return this.#failed({ kind, name }, namespace, cause);
+      return this.#failed({ kind, name }, lookUp, cause);
     }
   }
 
-  #failed({ kind, name }: Pick<Owner, 'kind' | 'name'>, namespace: string, error: unknown): OwnerState {
-    this.cluster.problems.fail(
-      describeFailure(`read the owner ${kind.id}/${name} ${describeNamespaceScope(namespace)}`, error),
-    );
+  #failed({ kind, name }: Pick<Owner, 'kind' | 'name'>, lookUp: LookUp, error: unknown): OwnerState {
+    const place = describeNamespaceScope(lookUp.namespace);
+    lookUp.reportFailure(describeFailure(`read the owner ${kind.id}/${name} ${place}`, error));
     return UNREADABLE;
   }
 }

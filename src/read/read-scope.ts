@@ -73,7 +73,11 @@ async function readKind(client: Client, kind: Kind, request: ReadRequest): Promi
 export async function readNamespaceScope(
   client: Client,
   request: ReadRequest,
-): Promise<{ objects: ObjectFacts[]; now: number; malformed: { namespace: string; message: string }[] }> {
+): Promise<{
+  objects: ObjectFacts[];
+  serverNow: number;
+  malformed: { namespace: string; message: string }[];
+}> {
   const lists: (Listed<ObjectFacts> & { kind: Kind })[] = [];
   for (const role of ROLES) {
     const kinds = request.kinds.filter((kind) => resourceOf(kind).role === role);
@@ -89,6 +93,6 @@ export async function readNamespaceScope(
       malformed.map((each) => ({ ...each, message: describeMalformed(kind, each) })),
     ),
     objects: lists.flatMap(({ items }) => items),
-    now: Math.min(...lists.map(({ serverTime }) => serverTime)),
+    serverNow: Math.min(...lists.map(({ serverTime }) => serverTime)),
   };
 }

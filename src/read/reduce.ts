@@ -9,7 +9,8 @@ import {
   POD,
   SERVICE,
 } from '../kube/kinds';
-import { type ApiObject, type PodTemplate, valueAt } from '../kube/objects';
+import { type ApiObject, type Metadata, type PodTemplate, valueAt } from '../kube/objects';
+import { MARKED_BY_ANNOTATION } from '../model/operations';
 import { type Note, notePodSpec } from '../model/references';
 import { resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
@@ -22,6 +23,7 @@ import { Candidates } from './candidates';
 import { hasFailed, isBound, jobFactsOf, ownersOf, podFactsOf } from './facts';
 import { marksOf } from './marks';
 import { mentionsOf } from './mentions';
+import { LOADED_BY_LABEL } from './naming-fields';
 
 /** Turns an object into what a decision needs of it. Candidates must come before what may name them. */
 export type Reducer = (kind: Kind, object: ApiObject) => ObjectFacts;
@@ -63,10 +65,12 @@ function addMetadataFacts(facts: ObjectFacts, object: ApiObject): void {
   const { deletionTimestamp, finalizers } = object.metadata;
   const nudge = nudgeOf(object);
   const markedAt = markTimeOf(object);
+  const markedBy: unknown = object.metadata.annotations?.[MARKED_BY_ANNOTATION];
   if (finalizers?.includes('orphan')) facts.propagation = 'Orphan';
   else if (finalizers?.includes('foregroundDeletion')) facts.propagation = 'Foreground';
   if (nudge) facts.nudges = nudge.attempt;
   if (markedAt !== undefined) facts.markedAt = markedAt;
+  if (typeof markedBy === 'string') facts.markedBy = markedBy;
   if (deletionTimestamp)
     facts.deletion = { since: timeOf(deletionTimestamp), finalizers: [...(finalizers ?? [])] };
 }
@@ -82,9 +86,18 @@ function addUses(facts: ObjectFacts, object: ApiObject, candidates: Candidates):
   if (!facts.pod || isActivePod(facts)) {
     for (const { name } of candidates.servicesSelecting(namespace, template?.metadata?.labels))
       note(SERVICE, name);
-    if (resource.role !== 'data') Object.assign(facts, mentionsOf(kind, object, candidates));
+    const mentions = resource.role === 'data' ? [] : mentionsOf(kind, object, candidates);
+    if (mentions.length > 0) facts.mentions = mentions;
   }
   if (uses.size > 0) facts.uses = [...uses];
+}
+
+function addLabels(facts: ObjectFacts, { labels }: Metadata, candidates: Candidates): void {
+  if (!labels) return;
+  if (includesKind(LOADED_BY_LABEL, facts.kind) && candidates.includes(facts))
+    facts.labelKeys = candidates.shared(Object.keys(labels).join(' '));
+  if (candidates.needsLabelValues && facts.owners.length > 0)
+    facts.labelValues = candidates.shared(Object.values(labels).join(' '));
 }
 
 export function createReducer(selection: ReadSelection, candidates = new Candidates(selection)): Reducer {
@@ -129,6 +142,7 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
     if (paths) facts.body = bodyOf(kind, object, paths);
     for (const { observe } of rules) observe?.(facts, object);
     selection.add(facts, rules);
+    addLabels(facts, metadata, candidates);
     candidates.add(facts);
     return facts;
   };

@@ -1,20 +1,14 @@
 import { type NamespaceScope, namespaceScopesOf } from '../config/scope';
 import type { Discovery } from '../kube/discovery';
 import { describeFailure } from '../kube/errors';
-import { type Kind, STORAGE_CLASS, VOLUME, withId } from '../kube/kinds';
-import { allowsNamedBy, type Rule } from '../model/rule';
+import { type Kind, STORAGE_CLASS, VOLUME } from '../kube/kinds';
+import { isLeftOutOfSearch, type Rule } from '../model/rule';
 import type { Search } from '../model/snapshot';
 import type { Cluster } from './cluster';
+import { ListGrants } from './list-grants';
 import { isSearched } from './mentions';
+import { OPTIONAL_SEARCH_KINDS } from './naming-fields';
 
-const EVERYTHING = withId({
-  group: '*',
-  version: '*',
-  name: '*',
-  plural: '*',
-  namespaced: true,
-  aliases: [],
-});
 const CUSTOM = 'custom resources';
 
 /** What the search may read with this account. */
@@ -31,53 +25,70 @@ export function isComplete(rules: readonly Rule[]): boolean {
   return rules.some(({ references }) => references === 'complete');
 }
 
-/** The kinds that the search reads for these rules. */
+const VOLUME_KINDS = [VOLUME, STORAGE_CLASS];
+
+/** The kinds that `references: complete` requires for these rules. */
 export async function searchedKinds(
   rules: readonly Rule[],
-  discovery: Discovery,
+  discovery: Pick<Discovery, 'customKinds'>,
 ): ReturnType<Discovery['customKinds']> {
-  const searching = rules.filter(({ references }) => references !== 'jobs');
   const { kinds, failedGroups } = await discovery.customKinds();
-  const isWanted = (kind: Kind): boolean =>
-    isSearched(kind) && !searching.every((rule) => allowsNamedBy(rule, kind));
-  return { kinds: [...kinds, VOLUME, STORAGE_CLASS].filter(isWanted), failedGroups };
+  const isWanted = (kind: Kind): boolean => isSearched(kind) && !isLeftOutOfSearch(kind, rules);
+  return { kinds: [...kinds, ...VOLUME_KINDS].filter(isWanted), failedGroups };
 }
 
 /** Everywhere if the account may, or else in those of the run's namespaces where it may. */
-async function placesFor(kind: Kind, cluster: Cluster): Promise<NamespaceScope[]> {
-  if (await cluster.allows('list', kind)) return [undefined];
-  const places = kind.namespaced ? namespaceScopesOf(cluster.scope) : [];
-  const allowed = await Promise.all(places.map((place) => cluster.allows('list', kind, place)));
+async function placesFor(kind: Kind, grants: ListGrants, { scope }: Cluster): Promise<NamespaceScope[]> {
+  if (await grants.allows(kind, undefined)) return [undefined];
+  const places = kind.namespaced ? namespaceScopesOf(scope) : [];
+  const allowed = await Promise.all(places.map((place) => grants.allows(kind, place)));
   return places.filter((_, index) => allowed[index]);
 }
 
-function nothingRead(gaps: Search['gaps']): SearchPlan {
-  const skipped = gaps.length > 0 ? [] : [CUSTOM, VOLUME.id, STORAGE_CLASS.id];
-  return { lists: [], missing: [], failedGroups: new Map(), unreadIn: () => ({ gaps: [...gaps], skipped }) };
+async function optionalLists(
+  rules: readonly Rule[],
+  grants: ListGrants,
+  cluster: Cluster,
+): Promise<SearchPlan['lists']> {
+  const wanted = OPTIONAL_SEARCH_KINDS.filter((kind) => !isLeftOutOfSearch(kind, rules));
+  const lists = wanted.map(async (each) => {
+    const places = await placesFor(each, grants, cluster);
+    const kind = places.length > 0 ? await cluster.discovery.byGroupKind(each) : undefined;
+    return kind ? places.map((namespace) => ({ kind, namespace })) : [];
+  });
+  return (await Promise.all(lists)).flat();
 }
 
-async function plan(rules: readonly Rule[], cluster: Cluster, asksForEachKind: boolean): Promise<SearchPlan> {
-  const everything = await placesFor(EVERYTHING, cluster);
-  if (everything.length === 0 && !asksForEachKind) return nothingRead([]);
-  const { kinds, failedGroups } = await searchedKinds(rules, cluster.discovery);
-  const placesOf = async (kind: Kind): Promise<NamespaceScope[]> => {
-    if (everything.includes(undefined)) return everything;
-    if (asksForEachKind) return placesFor(kind, cluster);
-    return kind.namespaced ? everything : [];
-  };
-  const readable = await Promise.all(kinds.map(async (kind) => ({ kind, places: await placesOf(kind) })));
+const NO_DISCOVERY = {
+  customKinds: () => Promise.resolve({ kinds: [], failedGroups: new Map<string, string>() }),
+};
+
+async function plan(rules: readonly Rule[], cluster: Cluster): Promise<SearchPlan> {
+  const grants = new ListGrants(cluster);
+  const scopes = namespaceScopesOf(cluster.scope);
+  const discovers =
+    isComplete(rules) ||
+    (await grants.mayAllowCustomKind(undefined)) ||
+    (await Promise.all(scopes.map((place) => grants.mayAllowCustomKind(place)))).includes(true);
+  const { kinds, failedGroups } = await searchedKinds(rules, discovers ? cluster.discovery : NO_DISCOVERY);
+  const readable = await Promise.all(
+    kinds.map(async (kind) => ({ kind, places: await placesFor(kind, grants, cluster) })),
+  );
   const partly = readable.filter(({ places }) => !places.includes(undefined));
   const unreadIn = (namespace: NamespaceScope): Kind[] =>
     partly.filter(({ places }) => !places.includes(namespace)).map(({ kind }) => kind);
-  const unknown = [...failedGroups.keys()].map((group) => `the group ${group} (its discovery failed)`);
+  const unknown = discovers
+    ? [...failedGroups.keys()].map((group) => `the group ${group} (its discovery failed)`)
+    : [CUSTOM];
+  const lists = readable.flatMap(({ kind, places }) => places.map((namespace) => ({ kind, namespace })));
   return {
-    lists: readable.flatMap(({ kind, places }) => places.map((namespace) => ({ kind, namespace }))),
-    missing: [...new Set(namespaceScopesOf(cluster.scope).flatMap(unreadIn))],
+    lists: [...lists, ...(await optionalLists(rules, grants, cluster))],
+    missing: [...new Set(scopes.flatMap(unreadIn))],
     failedGroups,
     unreadIn(namespace) {
       const unread = [
-        ...unreadIn(namespace).map((kind) => ({ name: kind.id, kind })),
         ...unknown.map((name) => ({ name })),
+        ...unreadIn(namespace).map((kind) => ({ name: kind.id, kind })),
       ];
       const others = partly.some(({ places }) => places.length > 0) ? [`${CUSTOM} of other namespaces`] : [];
       return {
@@ -88,16 +99,16 @@ async function plan(rules: readonly Rule[], cluster: Cluster, asksForEachKind: b
   };
 }
 
-/** Under `references: all` one access review decides. Under `complete`, each kind has its own. */
-export async function planSearch(
-  rules: readonly Rule[],
-  cluster: Cluster,
-  asksForEachKind = isComplete(rules),
-): Promise<SearchPlan> {
+export async function planSearch(rules: readonly Rule[], cluster: Cluster): Promise<SearchPlan> {
   try {
-    return await plan(rules, cluster, asksForEachKind);
+    return await plan(rules, cluster);
   } catch (error) {
     cluster.problems.fail(describeFailure(`find the ${CUSTOM} to search`, error));
-    return nothingRead([{ name: CUSTOM }]);
+    return {
+      lists: [],
+      missing: [],
+      failedGroups: new Map(),
+      unreadIn: () => ({ gaps: [{ name: CUSTOM }], skipped: [] }),
+    };
   }
 }

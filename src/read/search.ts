@@ -1,8 +1,8 @@
 import { affectsAllRequests, ApiError } from '../kube/errors';
-import { includesKind, type Kind } from '../kube/kinds';
+import { includesKind, isCustom, type Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import type { Selection } from '../model/select';
-import type { ObjectFacts, Search, Snapshot } from '../model/snapshot';
+import { type ObjectFacts, otherNamespacesOf, type Search, type Snapshot } from '../model/snapshot';
 import { Candidates } from './candidates';
 import type { Cluster } from './cluster';
 import { describeMalformed, listOrExplain } from './read-scope';
@@ -15,7 +15,7 @@ interface Found extends Search {
   snapshot: Snapshot;
 }
 
-/** Reads the custom kinds, volumes and storage classes once, for all namespaces, and keeps what concerns a candidate. */
+/** Reads the kinds of the plan once, for all namespaces, and keeps what concerns a candidate. */
 export async function search(
   plan: SearchPlan,
   snapshots: readonly Snapshot[],
@@ -40,13 +40,19 @@ export async function search(
     cluster.options.onObject();
     const facts = reducer(kind, object);
     // What has an owner may go with it, or stand between it and something that must stay.
-    const isWanted = facts.mentions ?? (facts.owners.length > 0 && found.has(facts.namespace));
+    const isWanted =
+      facts.mentions ?? (isCustom(kind) && facts.owners.length > 0 && found.has(facts.namespace));
     facts.searched = true;
     return isWanted ? facts : undefined;
   };
 
+  // A snapshot has all that its own objects name in its own namespace.
+  const isKnown = (kind: Kind, namespace = ''): boolean =>
+    found.size === 1 && includesKind(found.get(namespace)?.snapshot.listed ?? [], kind);
+  const lists = plan.lists.filter(({ kind, namespace }) => !isKnown(kind, namespace));
+
   await Promise.all(
-    plan.lists.map(async ({ kind, namespace }) => {
+    lists.map(async ({ kind, namespace }) => {
       try {
         const query = {
           kind,
@@ -58,12 +64,16 @@ export async function search(
         for (const object of items.filter((each) => each !== undefined)) {
           const own = found.get(object.namespace);
           if (own && !includesKind(own.snapshot.listed, kind)) own.objects.push(object);
-          for (const other of object.mentionsIn ?? []) found.get(other)?.objects.push(object);
+          for (const other of otherNamespacesOf(object) ?? []) found.get(other)?.objects.push(object);
         }
         for (const object of malformed) addGap(kind, object.namespace, describeMalformed(kind, object));
       } catch (error) {
         if (!(error instanceof ApiError) || affectsAllRequests(error)) throw error;
-        addGap(kind, namespace, `${error.message}; if that kind names nothing, list it in allowNamedBy`);
+        addGap(
+          kind,
+          namespace,
+          `${error.message}; with that kind in allowNamedBy it is not searched, and objects that only it names are deleted`,
+        );
       }
     }),
   );

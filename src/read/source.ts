@@ -5,7 +5,7 @@ import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import type { Rule } from '../model/rule';
 import type { Selection } from '../model/select';
-import type { Need, Planning, Snapshot } from '../model/snapshot';
+import { type Need, otherNamespacesOf, type Planning, type Snapshot } from '../model/snapshot';
 import { indexBy } from '../util/index-by';
 import type { AccessOptions } from './access';
 import type { FreshSnapshots } from './fresh-snapshots';
@@ -38,16 +38,13 @@ export interface Live {
   readonly mayCreateEvents: (namespace: string) => boolean;
 }
 
-/** As under `references`. `complete` searches all that the account may read, and `always` does so whatever is planned. */
-export type SearchLevel = 'all' | 'complete' | 'always';
-
 /** One reading that serves many sets of rules. */
 export interface Survey extends Reading {
-  /** What a run with these rules would read of a snapshot. */
+  /** What a run with these rules would read of a snapshot. `withSearch` adds the search, whatever is planned. */
   viewOf(
     snapshot: Snapshot,
     rules: readonly Rule[],
-    level: SearchLevel,
+    withSearch: boolean,
   ): { snapshot: Snapshot; complete: Complete };
 }
 
@@ -85,7 +82,7 @@ export function completing(read: (need: Need) => unknown, checkpoint: () => Prom
 }
 
 export function splitByNamespace(whole: Omit<Snapshot, 'namespace' | 'owners'>): Snapshot[] {
-  const external = indexBy(whole.objects, ({ mentionsIn }) => mentionsIn);
+  const external = indexBy(whole.objects, otherNamespacesOf);
   return [...indexBy(whole.objects, ({ namespace }) => [namespace])].map(([namespace, objects]) => ({
     ...whole,
     namespace,

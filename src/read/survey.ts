@@ -10,7 +10,7 @@ import { ClusterReader } from './cluster-reader';
 import { ReadSelection } from './reduce';
 import { search } from './search';
 import { planSearch } from './search-plan';
-import { completing, type Reading, type SearchLevel, type Survey } from './source';
+import { completing, type Reading, type Survey } from './source';
 
 const idsOf = (kinds: readonly Kind[]): string => kinds.map(({ id }) => id).join(', ');
 
@@ -39,27 +39,22 @@ async function readableIn(namespace: NamespaceScope, kinds: Kind[], cluster: Clu
 async function searchOnce(
   { snapshots, selection }: Reading,
   cluster: Cluster,
-): Promise<(snapshot: Snapshot, level: SearchLevel) => Search> {
-  const widest = await planSearch(selection.rules, cluster, true);
-  const underAll = await planSearch(selection.rules, cluster, false);
+): Promise<(snapshot: Snapshot) => Search> {
   // A custom kind that one preset lists is a kind to search for the others.
   const builtIn = snapshots.map((each) => ({
     ...each,
     listed: each.listed.filter((kind) => !isCustom(kind)),
   }));
-  const found = await search(widest, builtIn, selection, cluster);
+  const found = await search(await planSearch(selection.rules, cluster), builtIn, selection, cluster);
   const skipped = new Set([...found.values()].flatMap((each) => each.skipped));
   if (skipped.size > 0)
     cluster.problems.notice(
-      `not searched: ${someOf([...skipped])}. What only they use looks unused: scan with an account that may list them`,
+      `not searched: ${someOf([...skipped])}. Objects that these kinds still use may count as leftovers: scan with an account that may list them`,
     );
-  const isSearchedUnderAll = ({ kind, namespace }: ObjectFacts): boolean =>
-    underAll.lists.some((list) => list.kind.id === kind.id && (list.namespace ?? namespace) === namespace);
-  return ({ namespace, listed }, level) => {
+  return ({ namespace, listed }) => {
     const all = found.get(namespace) ?? NOTHING_FOUND;
     const isFound = (object: ObjectFacts): boolean =>
-      !(object.namespace === namespace && includesKind(listed, object.kind)) &&
-      (level !== 'all' || isSearchedUnderAll(object));
+      object.namespace !== namespace || !includesKind(listed, object.kind);
     return { ...all, objects: all.objects.filter(isFound) };
   };
 }
@@ -95,13 +90,13 @@ export async function surveyCluster(
   const searchFor = await searchOnce(reading, cluster);
   return {
     ...reading,
-    viewOf(snapshot, rules, level) {
+    viewOf(snapshot, rules, withSearch) {
       const supply = async (need: Need): Promise<void> => {
-        if ('owners' in need) await reading.owners.lookUp(need.owners, need.snapshot);
-        else need.snapshot.search = searchFor(need.snapshot, level);
+        if ('owners' in need) await reading.owners.lookUp(need);
+        else need.snapshot.search = searchFor(need.snapshot);
       };
       const view = narrowed(snapshot, rules);
-      if (level === 'always') view.search = searchFor(view, level);
+      if (withSearch) view.search = searchFor(view);
       return { snapshot: view, complete: completing(supply, cluster.options.checkpoint) };
     },
   };

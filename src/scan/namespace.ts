@@ -4,8 +4,7 @@ import { isData } from '../model/resources';
 import type { Rule } from '../model/rule';
 import { NO_RULES, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, type Snapshot } from '../model/snapshot';
-import { isComplete } from '../read/search-plan';
-import type { SearchLevel, Survey } from '../read/source';
+import type { Survey } from '../read/source';
 import { getOrAdd, indexBy } from '../util/index-by';
 import type { Problems } from '../util/problems';
 import { labelOf } from '../util/text';
@@ -76,17 +75,14 @@ export class NamespaceScan {
     const selecting = new Set([...new Set(this.snapshot.objects.map(survey.selection.rulesOf))].flat());
     for (const [{ rules }, fit] of presets) {
       if (!rules.some((rule) => selecting.has(rule))) continue;
-      const level = isComplete(rules) ? 'complete' : 'all';
-      this.#addToPreset(await this.#decide(narrowed(survey.selection, rules), level), fit);
+      this.#addToPreset(await this.#decide(narrowed(survey.selection, rules)), fit);
     }
-    return this.#familiesOf(
-      await this.#decide(narrowed(survey.selection, catchAll, this.#leftOver), 'always'),
-    );
+    return this.#familiesOf(await this.#decide(narrowed(survey.selection, catchAll, this.#leftOver), true));
   }
 
-  async #decide(selection: Selection, level: SearchLevel): Promise<readonly Decision[]> {
+  async #decide(selection: Selection, withSearch = false): Promise<readonly Decision[]> {
     const { survey, problems } = this.context;
-    const { snapshot, complete } = survey.viewOf(this.snapshot, selection.rules, level);
+    const { snapshot, complete } = survey.viewOf(this.snapshot, selection.rules, withSearch);
     const [{ decisions, error }] = (await complete(plan([snapshot], selection))) as [Plan];
     if (error) problems.fail(error);
     for (const { object, rule, failure, problems: found = [] } of decisions) {

@@ -34,8 +34,10 @@ async function resolvePreset(name: string, given: number | undefined, source: So
   // A preset's ages come from its system's timeouts, so a scan never shortens one.
   const minAge = own.every((rule) => rule.minAge < (given ?? 0)) ? given : undefined;
   const resolved = await resolveRules(minAge ? rulesOf({ preset: name, minAge }) : own, source.findKinds);
-  // A custom kind that a file does not have has no version.
-  const rules = resolved.filter(({ kinds }) => kinds.every(({ version }) => version !== ''));
+  // A custom kind that the cluster or the file does not have has no version.
+  const rules = resolved.filter(({ kinds, ownedBy }) =>
+    [...kinds, ownedBy?.kind].every((kind) => kind?.version !== ''),
+  );
   return { name, minAge, rules };
 }
 

@@ -114,6 +114,30 @@ export const MEMORY = {
     ];
   },
 
+  async *links({ cluster }) {
+    const deployments = times(5000, (index) => object('Deployment', `app-${index}`));
+    const replicas = deployments.map((owner, index) => object('ReplicaSet', `app-${index}-a`, { owner }));
+    const pods = replicas.map((owner, index) =>
+      heavyPod(`app-${index}-a-x`, { owner, labels: { app: `app-${index}` } }),
+    );
+    const namespace = await fill(cluster, [...deployments, ...replicas, ...pods, object('Widget', 'old')]);
+    const config = cluster.file({
+      version: 1,
+      rules: [{ kinds: ['widgets'], prefix: 'old', when: 'true', references: 'jobs' }],
+    });
+    const proxy = await startFaultProxy(cluster);
+    const kubeconfig = cluster.kubeconfig({ namespace, cluster: { server: proxy.url } });
+    const run = await expecting('done', 1, measureSweeper(cluster, `run --config ${config}`, { kubeconfig }));
+    proxy.close();
+    const reads = proxy.requests(/^GET \/apis\/apps\/v1\/(?!.*continue=)/).length;
+    yield [
+      'a custom resource among 5,000 pods, each with its own ReplicaSet and Deployment',
+      `at most ${LIMIT_MIB} MiB, and one list for each kind of link`,
+      `${used(run)}; ${reads} lists of links`,
+      run.mib <= LIMIT_MIB && reads === 2,
+    ];
+  },
+
   async *large({ cluster }) {
     const maps = await fill(
       cluster,

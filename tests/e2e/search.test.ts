@@ -118,7 +118,7 @@ describe('references: all, as an administrator', () => {
     const namespace = await cluster.namespace(shop);
     const { stdout, stderr } = await asAdmin(`explain secret/job-tls --prefix job- -n ${namespace}`);
     expect(stdout.replace(/\s+/g, ' ')).toContain(`named-by Gateway/shop names it at ${GATEWAY_PATH}`);
-    expect(stderr).toMatch(/Secret\/job-tls.*the account that sweeps needs.*references: complete/s);
+    expect(stderr).toMatch(/Secret\/job-tls.*the account that sweeps needs.*rbac --search/s);
   });
 });
 
@@ -197,7 +197,7 @@ describe('the roles that release 0.1.0 printed', () => {
       expect(report.notices).toEqual([
         ...notices,
         expect.stringMatching(
-          /^not searched: configmaps, controllerrevisions.apps, replicationcontrollers, custom resources, persistentvolumes, storageclasses.*references: complete/,
+          /^not searched: configmaps, controllerrevisions.apps, replicationcontrollers, custom resources, persistentvolumes, storageclasses.*it deleted .*Secret.*rbac --search/,
         ),
       ]);
       expect(stderr.match(/not searched/g)).toHaveLength(1);

@@ -8,7 +8,7 @@ import { eventually, freePort } from './processes';
 import { findTool } from './tools';
 
 export const CONTROL_PLANE_TOOLS = ['etcd', 'kube-apiserver'];
-const CONTROLLERS = 'job,garbagecollector,pvc-protection';
+const CONTROLLERS = ['job', 'garbagecollector', 'pvc-protection'];
 
 function writeCredentials(folder) {
   const tokens = { admin: randomUUID(), limited: randomUUID() };
@@ -40,7 +40,7 @@ function apiServerFlags(etcd, port) {
   ];
 }
 
-async function startOnFreePorts({ controllers = false, apiServerArgs = [] } = {}) {
+async function startOnFreePorts({ controllers = false, moreControllers = [], apiServerArgs = [] } = {}) {
   const names = [...CONTROL_PLANE_TOOLS, ...(controllers ? ['kube-controller-manager'] : [])];
   const programs = new Map(names.map((name) => [name, findTool(name)]));
   const folder = mkdtempSync(join(tmpdir(), 'sweeper-plane-'));
@@ -87,7 +87,7 @@ async function startOnFreePorts({ controllers = false, apiServerArgs = [] } = {}
       const flags = ['--leader-elect=false', '--secure-port=0', '--kube-api-qps=200', '--kube-api-burst=400'];
       launch('kube-controller-manager', [
         `--kubeconfig=${cluster.kubeconfig()}`,
-        `--controllers=${CONTROLLERS}`,
+        `--controllers=${[...CONTROLLERS, ...moreControllers].join()}`,
         ...flags,
       ]);
     }

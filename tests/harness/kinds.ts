@@ -44,6 +44,7 @@ export const KINDS = {
   Workflow: custom('argoproj.io/v1alpha1', 'workflows'),
   CronWorkflow: custom('argoproj.io/v1alpha1', 'cronworkflows'),
   PipelineRun: custom('tekton.dev/v1', 'pipelineruns'),
+  TaskRun: custom('tekton.dev/v1', 'taskruns'),
   Gateway: custom('gateway.networking.k8s.io/v1', 'gateways'),
   Certificate: custom('cert-manager.io/v1', 'certificates'),
   Widget: custom('example.com/v1', 'widgets'),

@@ -20,7 +20,7 @@ function uidOf(seed) {
 }
 
 /**
- * An object of any kind. `owner` is one object or several, `written` a time in managedFields, `deleting` that of a
+ * An object of any kind. `owner` is one object or several, `written` a time of `manager` in managedFields, `deleting` that of a
  * deletion, and `incarnation` gives another UID to the same name. Other options become top-level fields.
  */
 export function object(kind, name, options: Record<string, any> = {}) {
@@ -28,6 +28,7 @@ export function object(kind, name, options: Record<string, any> = {}) {
     age = '3h',
     owner,
     written,
+    manager = 'some-controller',
     deleting,
     incarnation = '',
     namespace,
@@ -44,7 +45,7 @@ export function object(kind, name, options: Record<string, any> = {}) {
     uid: each.metadata.uid,
   }));
   const write = written && {
-    manager: 'some-controller',
+    manager,
     operation: 'Update',
     apiVersion,
     time: ago(written),

@@ -2,7 +2,7 @@
 # Category: CI runners
 version: 1
 rules:
-  # A running workflow pod is left to ARC: a live one and a lost one look the same.
+  # A running workflow pod is left to ARC, and to the preset arc-hooks-lost.
   - name: arc-hooks-pods
     kinds: [pods]
     selector: runner-pod

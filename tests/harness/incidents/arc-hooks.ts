@@ -19,6 +19,7 @@ export default {
   ],
   leave: [
     pod('runner-b-step-1a1b1c1d-x7k2p', { age: '2d', owner: waiting, phase: 'Pending', uses }),
+    pod('runner-c', { age: '2d' }),
     pod('runner-c-workflow', of('runner-c', { uses: liveSecret })),
     liveSecret,
     working,

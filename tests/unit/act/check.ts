@@ -13,6 +13,7 @@ export async function checkAfter(situation, later, seen: any = {}) {
   const snapshot = {
     ...read,
     now: seen.now ?? read.now,
+    serverNow: seen.now ?? read.now,
     search: plan.snapshot.search,
     beganAt: 15_000,
     endedAt: 15_000,

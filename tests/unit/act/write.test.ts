@@ -74,7 +74,13 @@ const DELETE = 'DELETE ci-1';
 const LOOK = 'GET ci-1';
 const PATCH = 'PATCH ci-1';
 const grace = { grace: '1d' };
-const marked = withRevision(work, { annotations: { 'sweeper/marked': timestampOf(NOW) } });
+const marked = withRevision(work, {
+  annotations: {
+    'sweeper/marked': timestampOf(NOW),
+    'sweeper/marked-by': 'rule-1',
+    'sweeper/due-at': timestampOf(NOW + 86_400),
+  },
+});
 
 test.each<any>([
   { name: 'the object is gone', writes: [NOT_FOUND], result: 'gone', sent: [DELETE] },

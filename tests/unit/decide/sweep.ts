@@ -2,13 +2,16 @@ import { expect } from '@jest/globals';
 import { kindsToRead } from '../../../src/model/permissions';
 import { resolveRules } from '../../../src/config/resolve-kinds';
 import { parseRulesFile } from '../../../src/config/rules-file';
+import { isLeftOutOfSearch } from '../../../src/model/rule';
 import { isStep } from '../../../src/model/decision';
 import { plan as makePlans } from '../../../src/decide/plan';
 import { resourceOf, ROLES } from '../../../src/model/resources';
-import { ownerKey } from '../../../src/model/snapshot';
+import { otherNamespacesOf, ownerKey } from '../../../src/model/snapshot';
 import { findBuiltIn, guessKind, includesKind, isSpelled } from '../../../src/kube/kinds';
 import { Candidates } from '../../../src/read/candidates';
+import { kindNamed } from '../../../src/read/facts';
 import { isSearched } from '../../../src/read/mentions';
+import { OPTIONAL_SEARCH_KINDS } from '../../../src/read/naming-fields';
 import { namespaceFactsOf } from '../../../src/read/namespaces';
 import { aliveState } from '../../../src/read/owners';
 import { ownerPaths } from '../../../src/read/body';
@@ -24,8 +27,9 @@ import { NOW } from '../../harness/objects';
 const KINDS = Object.entries(SERVED)
   .map(([name, { apiVersion }]) => guessKind(apiVersion, name))
   .map((kind) => findBuiltIn(kind) ?? kind);
-const kindOf = (object) =>
-  KINDS.find(({ name }) => name === object.kind) ?? guessKind(object.apiVersion, object.kind);
+const BY_NAME = new Map(KINDS.map((kind) => [kind.name, kind]));
+const kindOf = ({ apiVersion, kind }) =>
+  (SERVED[kind]?.apiVersion === apiVersion && BY_NAME.get(kind)) || kindNamed(apiVersion, kind);
 /** An object is in the namespace `ci` unless it says otherwise, or its kind is cluster-scoped. */
 const placed = (object) =>
   SERVED[object.kind]?.namespaced === false
@@ -53,6 +57,7 @@ export function snapshotOf(objects, rules, selection = new ReadSelection(rules))
   return {
     namespace: 'ci',
     now: NOW,
+    serverNow: NOW,
     objects: facts,
     listed,
     marks,
@@ -72,8 +77,28 @@ export function completerOf(
   asked = [],
   searches = [],
 ) {
+  const matching =
+    (owner) =>
+    ({ kind, metadata }) =>
+      owner.uid ? metadata.uid === owner.uid : kind === owner.kind.name && metadata.name === owner.name;
+  const linkStateOf = (owner) => {
+    const isOwner = matching(owner);
+    const unknown = { state: 'unknown', why: 'it could not be read' };
+    if (unreadable.some(isOwner)) return unknown;
+    if (forbidden.some(isOwner))
+      return { ...unknown, missing: { kind: owner.kind, fix: 'grant get on them' } };
+    const found = objects.find(isOwner);
+    if (!found || SERVED[found.kind]?.namespaced === false) return { state: 'gone' };
+    const reduce = createReducer(new ReadSelection([]), new Candidates(selection));
+    return {
+      state: 'alive',
+      object: { ...reduce(kindOf(found), { metadata: placed(found).metadata }), searched: true },
+    };
+  };
+  const isHidden = ({ metadata }) =>
+    [...unreadable, ...forbidden].some((each) => each.metadata.uid === metadata.uid);
   const stateOf = (owner) => {
-    const isOwner = ({ metadata }) => metadata.uid === owner.uid;
+    const isOwner = matching(owner);
     const unknown = { state: 'unknown', why: 'it could not be read' };
     if (unreadable.some(isOwner)) return unknown;
     if (forbidden.some(isOwner)) return { ...unknown, problem: { level: 'fail', message: 'forbidden' } };
@@ -88,17 +113,21 @@ export function completerOf(
     const found = objects
       .filter(
         (object) =>
-          isSearched(kindOf(object)) && !snapshot.objects.some(({ uid }) => uid === object.metadata.uid),
+          (isSearched(kindOf(object)) || includesKind(OPTIONAL_SEARCH_KINDS, kindOf(object))) &&
+          !isHidden(object) &&
+          !isLeftOutOfSearch(kindOf(object), selection.rules) &&
+          !snapshot.objects.some(({ uid }) => uid === object.metadata.uid),
       )
       .map((object) => ({ ...reduce(kindOf(object), placed(object)), searched: true as const }))
-      .filter(({ namespace, mentionsIn }) => namespace === 'ci' || mentionsIn?.includes('ci'));
+      .filter((each) => each.namespace === 'ci' || [...(otherNamespacesOf(each) ?? [])].includes('ci'));
     return { objects: found, gaps, skipped: [] };
   };
-  const read = ({ snapshot, owners }: any) => {
+  const read = ({ snapshot, owners, links }: any) => {
     if (!owners) snapshot.search = search(snapshot);
     for (const owner of owners ?? []) {
-      if (!snapshot.owners.has(ownerKey(owner))) asked.push(labelOf(owner));
-      snapshot.owners.set(ownerKey(owner), stateOf(owner));
+      const known = links ?? snapshot.owners;
+      if (!known.has(ownerKey(owner))) asked.push(`${links ? 'link ' : ''}${labelOf(owner)}`);
+      known.set(ownerKey(owner), (links ? linkStateOf : stateOf)(owner));
     }
   };
   return completing(read, async () => {});
@@ -113,7 +142,10 @@ export async function sweep(situation) {
   const complete = completerOf(situation, selection, asked, searches);
   const cap = maxDeletes === undefined ? undefined : { maxDeletes, isSpentIn: () => true };
   const [plan] = await complete(
-    makePlans([snapshotOf(objects, rules, selection)], selection, { reviewed: only, cap }),
+    makePlans([{ ...snapshotOf(objects, rules, selection), ...situation.times }], selection, {
+      reviewed: only,
+      cap,
+    }),
   );
   const report = { ...emptyReport(new Problems(), true), rules, plans: [plan], reviewed: only };
   conclude(report);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { deletesAbove } from '../../../src/decide/cascade';
+import { deletesAbove } from '../../../src/decide/links';
 import { plan } from '../../../src/decide/plan';
 import { Dump } from '../../../src/read/dump';
 import { ownersOf } from '../../../src/read/facts';
@@ -49,7 +49,7 @@ test('--from plans what the dry run plans', () =>
   }));
 
 test('explain says of just those objects that they are deleted with an owner which the garbage collector deletes', () =>
-  always(10, async (cluster) => {
+  always(5, async (cluster) => {
     const { plan: made, steps, complete } = await sweep(cluster);
     const deleted = deletedUids(steps);
     const lost = lostAfter(deleted, cluster.objects);

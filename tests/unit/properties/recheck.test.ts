@@ -18,7 +18,9 @@ test('the check before a write never allows what a fresh plan on the same snapsh
   await fc.assert(
     fc.asyncProperty(clusters, clusters, fc.infiniteStream(fc.nat(3)), async (first, second, dice) => {
       // Some objects are added, and some are replaced by another state of themselves.
-      const changes = second.objects.filter(() => dice.next().value === 0);
+      // What only the search reads stays as it is, since the search is not repeated.
+      const mayChange = ({ kind }) => kind !== 'Widget' || first.rule.kinds.includes('widgets');
+      const changes = second.objects.filter((each) => dice.next().value === 0 && mayChange(each));
       const later = [
         ...new Map([...first.objects, ...changes].map((each) => [each.metadata.uid, each])).values(),
       ];
