@@ -9,7 +9,8 @@ import { indexBy } from '../util/index-by';
 import { countOf, formatCount, labelOf, someOf } from '../util/text';
 import { countWhere, entriesOf, type Entry, isTaken, type Report } from './report';
 
-const GRANT_SEARCH = 'To grant the search, see `sweeper rbac --search` or the chart value rbac.search';
+const GRANT_SEARCH =
+  'To grant the search, see `sweeper rbac --search` or the chart value rbac.search. To require it, set `references: complete`';
 /** A cluster can have hundreds of custom kinds. */
 const KINDS_SHOWN = 12;
 
