@@ -1,5 +1,5 @@
-import { expect, test } from '@jest/globals';
-import { ago, pod } from '../../harness/objects';
+import { describe, expect, test } from '@jest/globals';
+import { ago, configMap, job, pod, secret } from '../../harness/objects';
 import { outcomeOf } from './sweep';
 
 const rule = { kinds: ['pods'], when: 'true', abandoned: 'true' };
@@ -81,4 +81,28 @@ test('the retries of a pod that is not abandoned are activity', async () => {
   expect(await outcomeOf('ci-1', [podWith(crashed(500, '3m', '2m'))], { ...rule, abandoned: 'false' })).toBe(
     'keep: active-pod, too-young',
   );
+});
+
+describe('the last crash of a pod that looped and has failed is activity', () => {
+  const failed = (options) => podWith(crashed(500, '3m', '2m'), { phase: 'Failed', ...options });
+
+  test('for a Secret that it used', async () => {
+    expect(
+      await outcomeOf('ci-key', [secret('ci-key', { age: '2d' }), failed({ uses: secret('ci-key') })]),
+    ).toBe(YOUNG);
+  });
+
+  test('for its own sweeper/ttl', async () => {
+    const owner = configMap('ci-owner', { age: '2d' });
+    const objects = [owner, failed({ owner, labels: { 'sweeper/ttl': '1h' } })];
+    expect(await outcomeOf('ci-owner', objects, { kinds: ['configmaps'], minAge: '30s' })).toBe(
+      'keep: owns-kept',
+    );
+  });
+});
+
+test('an abandoned Job is found although its pod loops', async () => {
+  const owner = job('ci-job', { age: '2d' });
+  const objects = [owner, podWith(crashed(500, '3m', '2m'), { owner })];
+  expect(await outcomeOf('ci-job', objects, { ...rule, kinds: ['jobs'] })).toBe(FOUND);
 });

@@ -71,6 +71,13 @@ test.each<any>([
     own: 'keep: in-grace, owner-alive',
   },
   {
+    name: 'is due by the rule that deletes it, and not by another',
+    below: secret('out', { ...marked('2d'), owner: work }),
+    more: [{ ...outputs, name: 'short', grace: '1d' }, outputs],
+    job: 'keep: in-grace',
+    own: 'keep: in-grace',
+  },
+  {
     name: 'has another owner that stays',
     below: secret('out', { ...marked('1d'), owner: [worker, job('other')] }),
     others: [job('other')],
@@ -169,6 +176,14 @@ describe("a ReplicaSet with a copy of its Deployment's mark", () => {
     expect(Object.values(outcomesOf((await sweep({ objects, rule })).decisions))).toEqual(is);
   });
 
+  test('the mark of another kind of owner does not count', async () => {
+    const owner = object('Widget', 'ci-a', marked('8d'));
+    const objects = [owner, workload('ReplicaSet', 'ci-a-1', { ...marked('8d'), written: '1d', owner })];
+    expect(await outcomeOf('ci-a-1', objects, { ...rule, kinds: ['widgets', 'replicasets'] })).toBe(
+      'mark: matched',
+    );
+  });
+
   test('no other dependent gets that', async () => {
     const deployment = workload('Deployment', 'ci-a', marked('8d'));
     const objects = [deployment, secret('ci-key', { ...marked('8d'), written: '1d', owner: deployment })];
@@ -197,7 +212,8 @@ describe('the mark of another configuration', () => {
     ['a rule that this run has', [secret('ci-1', theirs)], { name: 'theirs', when: 'false' }, 'unmark'],
     ['a mark that names no rule', [secret('ci-1', marked('1d'))], { when: 'false' }, 'unmark'],
   ])('and %s', async (_, objects, keys, action) => {
-    expect((await outcomeOf('ci-1', objects, { ...mine, ...keys })).split(':')[0]).toBe(action);
+    const rules = [{ prefix: 'ci-', ...mine, ...keys }, { prefix: 'unrelated-' }];
+    expect((await outcomeOf('ci-1', objects, {}, { rules })).split(':')[0]).toBe(action);
   });
 });
 

@@ -141,6 +141,12 @@ describe('a link that is forbidden', () => {
     expect(await outcomeOf('ci-1', objects, {}, { forbidden, rules: withGracefulPods })).toBe(KEPT);
   });
 
+  test('keeps a custom resource that the owner of such an object names', async () => {
+    const owner = job('between', { owner: task, completed: '2h', labels: named });
+    const objects = [run, owner, pod('worker', { owner, ended: '2h' })];
+    expect(await outcomeOf('ci-1', objects, {}, { forbidden, rules: withGracefulPods })).toBe(KEPT);
+  });
+
   test('keeps the owner of such a custom resource too', async () => {
     const owner = job('ci-2', { completed: '2h' });
     const objects = [
