@@ -19,6 +19,10 @@ export async function sweeperBehindProxy(args, faults = []) {
   return { ...result, proxy };
 }
 
+const WORKLOADS = 'cronjobs.batch,deployments.apps,statefulsets.apps,daemonsets.apps,replicasets.apps';
+/** What an account must be able to list under `references: all`. */
+export const UNDER_ALL = `pods,jobs.batch,secrets,persistentvolumeclaims,serviceaccounts,ingresses.networking.k8s.io,${WORKLOADS}`;
+
 export const asAdmin = (args) => sweeper(args, { kubeconfig: cluster.kubeconfig() });
 export const rulesFile = (rules, keys = {}) => cluster.file({ version: 1, ...keys, rules });
 export const rowOf = ({ objects }, name) => objects.find((each) => each.name === name);

@@ -7,7 +7,7 @@ import { INCIDENTS } from '../harness/incidents';
 import { claim, job, labelsOf, secret } from '../harness/objects';
 import { ROOT } from '../harness/paths';
 import { withAction } from '../harness/sweeper';
-import { asAdmin, userWithRoles } from './runs';
+import { asAdmin, userWithRoles } from '../e2e/runs';
 
 /** What each release printed for `rbac -n ci` with `--preset NAME`, and with `--prefix job-`. Never edit these. */
 const FOLDER = join(ROOT, 'tests/fixtures/released-roles');
