@@ -5,6 +5,9 @@ import { Deletions } from './deletions';
 import { evaluate } from './evaluate';
 import type { Relations } from './relations';
 
+/** Reasons that name an owner all differ, and remembering them would only cost memory. */
+const MOST_SHARED = 4096;
+
 /** Makes decisions share equal reasons, and the members of a group their prerequisites, since there may be 70,000. */
 function sharing(): (decision: Decision) => Decision {
   const known = new Map<string, Reasons>();
@@ -12,6 +15,7 @@ function sharing(): (decision: Decision) => Decision {
   return (decision) => {
     const { after } = decision;
     const key = decision.reasons.map(({ code, message }) => code + message).join();
+    if (known.size >= MOST_SHARED) known.clear();
     const reasons = getOrAdd(known, key, () => decision.reasons);
     if (after !== last && (after.length !== last.length || after.some((each, index) => each !== last[index])))
       last = after;

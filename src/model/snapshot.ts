@@ -209,7 +209,7 @@ export const PAUSE: readonly Need[] = [];
 
 /** More than the UID, so that one mistaken reference cannot make an owner look gone to the others. */
 export function ownerKey({ kind, name, uid }: Owner): string {
-  return `${kind.group}/${kind.name}/${name}/${uid}`;
+  return [kind.group, kind.name, name, uid].join('/');
 }
 
 export function objectOf(owner: OwnerState): ObjectFacts | undefined {

@@ -40,6 +40,7 @@ export function aliveState(
   return { state: 'alive', body: paths && bodyOf(kind, object, paths), marks };
 }
 
+const isOwner = ({ metadata }: ApiObject, { uid }: Owner): boolean => !uid || metadata.uid === uid;
 const goneState = ({ uid }: Owner): OwnerState => (uid ? GONE : NAME_IS_FREE);
 
 function forbidden(kind: Kind, namespace: string): OwnerState {
@@ -133,9 +134,9 @@ export class OwnerReader {
     if (owners.length === 0) return;
     const { namespace } = snapshot;
     const purpose = (links ? forLinks : forOwners)(this.rules, this.cluster.problems);
-    const pending = new Map(owners.map((owner) => [ownerKey(owner), owner]));
+    const pending = new Set(new Map(owners.map((owner) => [ownerKey(owner), owner])).values());
     const record: LookUp['record'] = (owner, state) => {
-      if (pending.delete(ownerKey(owner))) (links ?? snapshot.owners).set(ownerKey(owner), state);
+      if (pending.delete(owner)) (links ?? snapshot.owners).set(ownerKey(owner), state);
     };
     const late = AbortSignal.timeout(Math.ceil(Math.min(this.cluster.options.timeout / 2, 86_400) * 1000));
     const byKind = indexBy(pending.values(), ({ kind }) => [`${kind.group}/${kind.name}`]).values();
@@ -198,15 +199,15 @@ export class OwnerReader {
   }
 
   async #listAll(kind: Kind, { owners, namespace, whole, alive, record }: LookUp): Promise<true> {
-    const states = new Map(owners.map((owner) => [`${owner.name}/${owner.uid}`, goneState(owner)]));
+    const byName = indexBy(owners, ({ name }) => [name]);
+    const found = new Map<Owner, OwnerState>();
     const reduce = (object: ApiObject): void => {
-      const { name, uid } = object.metadata;
       this.cluster.options.onObject();
-      for (const key of [`${name}/${uid}`, `${name}/`])
-        if (states.has(key)) states.set(key, alive(kind, object));
+      for (const owner of byName.get(object.metadata.name) ?? [])
+        if (isOwner(object, owner)) found.set(owner, alive(kind, object));
     };
     await this.#limit(() => list(this.cluster.client, { kind, namespace, metadataOnly: !whole, reduce }));
-    for (const owner of owners) record(owner, states.get(`${owner.name}/${owner.uid}`) ?? UNREADABLE);
+    for (const owner of owners) record(owner, found.get(owner) ?? goneState(owner));
     return true;
   }
 
@@ -230,11 +231,11 @@ export class OwnerReader {
   }
 
   async #get(kind: Kind, owner: Owner, lookUp: LookUp): Promise<OwnerState> {
-    const { name, uid } = owner;
+    const { name } = owner;
     const { namespace, whole } = lookUp;
     try {
       const object = await getObject(this.cluster.client, { kind, namespace, name }, whole);
-      return object && (!uid || object.metadata.uid === uid) ? lookUp.alive(kind, object) : goneState(owner);
+      return object && isOwner(object, owner) ? lookUp.alive(kind, object) : goneState(owner);
     } catch (error) {
       if (isAnswer(error, 403, 'Forbidden')) return lookUp.forbidden(kind, namespace);
       const cause = error instanceof RangeError ? new ApiError('it is nested too deeply') : error;
