@@ -4,6 +4,9 @@ import { InvalidValue } from '../util/problems';
 import { quoted } from '../util/text';
 import { parseDuration, parseTime } from '../util/time';
 
+const UNLESS_ALLOWED =
+  'and the rule does not set allowManaged, which deletes unused objects that a tool manages';
+
 interface Mark {
   readonly key: string;
   /** Without a test, any value counts. */
@@ -32,7 +35,7 @@ const keptBy = (key: string, value: string): Mark => ({
 const managedBy = (tool: string, key: string, test?: Mark['test']): Mark => ({
   key,
   test,
-  says: `it has a mark of ${tool} (${key}), and the rule does not set allowManaged`,
+  says: `it has a mark of ${tool} (${key}), ${UNLESS_ALLOWED}`,
 });
 
 const ALWAYS: Mark[] = [
@@ -93,8 +96,7 @@ function firstOf(marks: readonly Mark[], metadata: Metadata): string | undefined
 function managerOf({ managedFields }: Metadata): string | undefined {
   for (const { manager = '' } of managedFields ?? []) {
     const tool = FIELD_MANAGERS.find(({ pattern }) => pattern.test(manager))?.tool;
-    if (tool)
-      return `${tool} wrote it (the field manager ${manager}), and the rule does not set allowManaged`;
+    if (tool) return `${tool} wrote it (the field manager ${manager}), ${UNLESS_ALLOWED}`;
   }
   return undefined;
 }

@@ -34,7 +34,7 @@ describe('protected', () => {
       test('keeps an ownerless object', () =>
         expectOfSecret({
           marks: { ...marks, owner: [] },
-          message: `it has a mark of ${tool} (${key}), and the rule does not set allowManaged`,
+          message: `it has a mark of ${tool} (${key}), and the rule does not set allowManaged, which deletes unused objects that a tool manages`,
         }));
       test('means nothing on a child', () => expectOfSecret({ marks: { ...marks, owner: gone } }));
     });
@@ -54,7 +54,8 @@ describe('protected', () => {
     {
       name: "nor a deployment tool's mark",
       marks: { labels: { 'sweeper/keep': 'false', 'helm.sh/hook': 'test' } },
-      message: 'it has a mark of Helm (helm.sh/hook), and the rule does not set allowManaged',
+      message:
+        'it has a mark of Helm (helm.sh/hook), and the rule does not set allowManaged, which deletes unused objects that a tool manages',
     },
   ])('$name', expectOfSecret);
 });
