@@ -138,7 +138,8 @@ test.each(['namespaces', 'allNamespaces'])(
 );
 
 test('a release and a namespace named with digits alone work', async () => {
-  const name = String(parseInt(uniqueName('0').slice(2), 16));
+  // At most nine digits, since the harness takes ten for a fixture's time, and moves it to the present.
+  const name = String(parseInt(uniqueName('0').slice(3), 16));
   const namespace = await cluster.namespace([secret('sg-executor-job--1-secrets')], { name });
   const run = await installAndRun({ fullnameOverride: name }, namespace, { release: name });
   expect(fatesOf(run.report)).toEqual({ 'Secret/sg-executor-job--1-secrets': 'delete done' });
