@@ -47,10 +47,10 @@ function offlineFirst(session: Session): KindFinder {
 }
 
 async function searchPermissions(rules: readonly Rule[], cluster: Cluster): Promise<Permission[]> {
-  const { kinds, failedGroups } = await searchedKinds(rules, cluster.discovery);
+  const { kinds, failedGroups } = await cluster.discovery.customKinds();
   for (const [group, why] of failedGroups)
     cluster.problems.fail(`the roles leave out the group ${group}: ${why}`);
-  return kinds.map((kind) => ({ verb: 'list', kind }));
+  return searchedKinds(rules, kinds).map((kind) => ({ verb: 'list', kind }));
 }
 
 /** RBAC has no way to grant something in all namespaces and not in the cluster. */

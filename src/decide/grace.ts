@@ -1,6 +1,6 @@
 import { DEPLOYMENT, REPLICA_SET } from '../kube/kinds';
-import { type Decision, NO_OBJECTS, type Reason, type ReasonCode } from '../model/decision';
-import type { Rule } from '../model/rule';
+import { type Decision, keptFor, NO_OBJECTS, type Reason, type ReasonCode } from '../model/decision';
+import { hasGrace, type Rule } from '../model/rule';
 import type { ObjectFacts } from '../model/snapshot';
 import { addTo } from '../util/index-by';
 import { durationOf, labelOf, someOf, timestampOf } from '../util/text';
@@ -38,8 +38,6 @@ interface Standing extends Period {
   readonly mark: 'valid' | 'needed' | 'too-young';
   readonly dueAt: number;
 }
-
-const hasGrace = (rule: Rule): rule is Period['rule'] => rule.grace !== undefined;
 
 /** The longest grace period counts. A rule that selects every object says only in its `when` which ones it means. */
 function ruleForDependent(object: ObjectFacts, relations: Relations): Period['rule'] | undefined {
@@ -190,7 +188,7 @@ function inGrace(object: ObjectFacts, { cause }: Due, standing: Standing | undef
 
 /** What becomes of an object whose delete, or whose owner's delete, must wait. */
 function waiting(decision: Decision, date: Due, standing: Standing | undefined, now: number): Decision {
-  const { object, rule, action, reasons, idleSeconds, after } = decision;
+  const { object, action, reasons, after } = decision;
   const owners = standing?.owners ?? NO_OBJECTS;
   const due = { at: date.at, in: date.at - now };
   const waitsWith = owners.length > 0 ? after.concat(owners) : after;
@@ -208,28 +206,9 @@ function waiting(decision: Decision, date: Due, standing: Standing | undefined, 
     };
   }
   if (standing?.mark === 'needed')
-    return {
-      object,
-      rule: standing.rule,
-      action: 'mark',
-      reasons,
-      idleSeconds,
-      after: NO_OBJECTS,
-      due,
-      waitsWith,
-    };
+    return { ...keptFor(decision, reasons), rule: standing.rule, action: 'mark', due, waitsWith };
   const reason = inGrace(object, date, standing);
-  if (action !== 'keep')
-    return {
-      object,
-      rule,
-      action: 'keep',
-      reasons: [reason],
-      idleSeconds,
-      after: NO_OBJECTS,
-      due,
-      waitsWith,
-    };
+  if (action !== 'keep') return { ...keptFor(decision, [reason]), due, waitsWith };
   return standing?.mark === 'valid' ? { ...decision, due, reasons: [reason, ...reasons] } : decision;
 }
 

@@ -1,7 +1,8 @@
-import { isCustom, isSameKind } from '../kube/kinds';
+import { isCustom } from '../kube/kinds';
 import type { Decision, Plan } from '../model/decision';
-import { isAllowedLink, isLeftOutOfSearch } from '../model/rule';
+import { hasGrace, isAllowedLink, isLeftOutOfSearch } from '../model/rule';
 import {
+  listsKind,
   type ObjectFacts,
   objectOf,
   type Owner,
@@ -48,7 +49,12 @@ function* withOwners(
 }
 
 export function hasGracePeriod(object: ObjectFacts, relations: Relations): boolean {
-  return relations.rulesOf(object).some(({ grace }) => grace !== undefined);
+  return relations.rulesOf(object).some(hasGrace);
+}
+
+/** Whether a delete that reaches the object may have to wait, or not happen. */
+export function mayHoldBackOwners(object: ObjectFacts, relations: Relations): boolean {
+  return mayBeKept(object, relations) || hasGracePeriod(object, relations);
 }
 
 /**
@@ -65,15 +71,13 @@ export function* readLinks(
   const followsAll = deletes.some(({ object }) => isCustom(object.kind));
   const followsSome = deletes.some(({ rule }) => rule.references !== 'jobs' && rule.allowNamedBy?.length);
   if (!followsAll && !followsSome) return false;
-  const starts = [...relations.owned()].filter(
-    (each) => mayBeKept(each, relations) || hasGracePeriod(each, relations),
-  );
+  const starts = [...relations.owned()].filter((each) => mayHoldBackOwners(each, relations));
   const before = snapshot.links?.size ?? 0;
   yield* withOwners(starts, snapshot, (owner, dependent) => {
     const known = relations.objectFor(owner);
     if (known && (!known.searched || trustsSearch || !followsAll)) return known;
     const isAboveAllowed = 'searched' in dependent && isAllowedLink(dependent, selection.rules);
-    if (relations.lists(owner.kind) || isAboveAllowed) return false;
+    if (listsKind(snapshot, owner.kind) || isAboveAllowed) return false;
     return followsAll || (isCustom(owner.kind) && isLeftOutOfSearch(owner.kind, selection.rules));
   });
   return (snapshot.links?.size ?? 0) > before;
@@ -82,8 +86,11 @@ export function* readLinks(
 /** The deletes of a plan that take an object along. The snapshot may lack the object, and owners between the two. */
 export function* deletesAbove(object: Dependent, { snapshot, decisions }: Plan): Planning<ObjectFacts[]> {
   const read = new Map(snapshot.objects.map((each) => [each.uid, each]));
-  const isListed = ({ kind }: Owner): boolean => snapshot.listed.some((each) => isSameKind(each, kind));
-  const reached = yield* withOwners([object], snapshot, (owner) => read.get(owner.uid) ?? !isListed(owner));
+  const reached = yield* withOwners(
+    [object],
+    snapshot,
+    (owner) => read.get(owner.uid) ?? !listsKind(snapshot, owner.kind),
+  );
   const above = new Set([...reached].map(({ uid }) => uid));
   const cascade = Cascade.among(reached, ({ uid }) => !above.has(uid));
   const deleted = decisions

@@ -1,6 +1,7 @@
 import { isCustom } from '../kube/kinds';
 import { type Decision, isStep, type Plan, type ReasonCode, type ReviewedPlan } from '../model/decision';
 import { resourceOf } from '../model/resources';
+import { hasGrace } from '../model/rule';
 import type { Selection } from '../model/select';
 import { type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/snapshot';
 import { otherOwnersToLookUp, withCascades } from './cascade';
@@ -8,9 +9,8 @@ import { evaluateAll } from './evaluate-all';
 import { mayUnmark, withGrace } from './grace';
 import { SlowPattern } from './groups';
 import { type Cap, type Draft, withinCap, withinReviewed } from './limits';
-import { hasGracePeriod, readLinks } from './links';
+import { mayHoldBackOwners, readLinks } from './links';
 import { inOrder } from './order';
-import { mayBeKept } from './owns-kept';
 import { findRecent } from './recent';
 import { Relations } from './relations';
 
@@ -41,10 +41,9 @@ function needsSearch({ object, rule, action, takesAlong = [] }: Decision): boole
 /** Only the search can tell whether a delete would reach an object through a custom owner that was not read. */
 function mayCascadeUnseen({ decisions, relations }: Draft): boolean {
   const hasUnreadOwner = (object: ObjectFacts): boolean =>
-    object.owners.length > 0 &&
-    (isReferable(object) || mayBeKept(object, relations) || hasGracePeriod(object, relations)) &&
     object.owners.some((owner) => isCustom(owner.kind) && relations.stateOf(owner)?.state !== 'gone') &&
-    relations.ownersOf(object).length < object.owners.length;
+    relations.ownersOf(object).length < object.owners.length &&
+    (isReferable(object) || mayHoldBackOwners(object, relations));
   return (
     decisions.some(({ action, rule }) => action === 'delete' && rule.references !== 'jobs') &&
     relations.objects.some(hasUnreadOwner)
@@ -103,7 +102,7 @@ function* planNamespace(snapshot: Snapshot, selection: Selection, options: PlanO
   const guarded = yield* withAllReads(snapshot, selection, options);
   const { relations } = guarded;
   let { decisions } = guarded;
-  if (selection.rules.some(({ grace }) => grace !== undefined))
+  if (selection.rules.some(hasGrace))
     decisions = withGrace(again ? decisions : yield* withUnmarks(guarded), relations, markTime);
   const draft = { relations, decisions: inOrder(decisions) };
   return reviewed ? withinReviewed(draft, reviewed) : draft;

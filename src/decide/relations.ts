@@ -1,4 +1,4 @@
-import { CLAIM, isSameKind, type Kind } from '../kube/kinds';
+import { CLAIM } from '../kube/kinds';
 import { NO_OBJECTS as NONE, type ReasonCode } from '../model/decision';
 import { isData, resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
@@ -6,6 +6,7 @@ import type { Selection } from '../model/select';
 import {
   ANY_ORDINAL,
   labelWord,
+  listsKind,
   type Mention,
   NOTHING_FOUND,
   type ObjectFacts,
@@ -159,16 +160,13 @@ export class Relations {
     return uid ? this.#owners.get(uid)?.[0] : this.derived(ownersByName).get(`${kind.id}/${name}`)?.[0];
   }
 
-  /** Whether the snapshot has every object of this kind. */
-  lists(kind: Kind): boolean {
-    return this.snapshot.listed.some((each) => isSameKind(each, kind));
-  }
-
   /** Undefined until the owner has been looked up. */
   stateOf(owner: Owner): OwnerState | undefined {
     const object = this.objectFor(owner);
     if (object && !object.searched) return { state: 'alive', object, body: object.body, marks: object.marks };
-    return this.lists(owner.kind) ? { state: 'gone' } : this.snapshot.owners.get(ownerKey(owner));
+    return listsKind(this.snapshot, owner.kind)
+      ? { state: 'gone' }
+      : this.snapshot.owners.get(ownerKey(owner));
   }
 
   /** Its owners that have not been looked up. */

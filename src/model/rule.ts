@@ -92,6 +92,10 @@ export function allowsNamedBy({ allowNamedBy }: Rule, kind: Kind): boolean {
   return allowNamedBy?.some((spelling) => isSpelled(kind, spelling)) ?? false;
 }
 
+export function hasGrace(rule: Rule): rule is Rule & { grace: number } {
+  return rule.grace !== undefined;
+}
+
 export function deletesCustomKind({ action, kinds }: Rule): boolean {
   return action === 'delete' && kinds.some(isCustom);
 }

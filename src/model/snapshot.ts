@@ -1,4 +1,4 @@
-import type { Kind } from '../kube/kinds';
+import { isSameKind, type Kind } from '../kube/kinds';
 
 /** All times are in seconds. */
 
@@ -210,6 +210,11 @@ export const PAUSE: readonly Need[] = [];
 /** More than the UID, so that one mistaken reference cannot make an owner look gone to the others. */
 export function ownerKey({ kind, name, uid }: Owner): string {
   return [kind.group, kind.name, name, uid].join('/');
+}
+
+/** Whether the snapshot has every object of this kind. */
+export function listsKind({ listed }: Snapshot, kind: Kind): boolean {
+  return listed.some((each) => isSameKind(each, kind));
 }
 
 export function objectOf(owner: OwnerState): ObjectFacts | undefined {

@@ -20,7 +20,6 @@ import {
   type Need,
   NOTHING_FOUND,
   type ObjectFacts,
-  otherNamespacesOf,
   type Owner,
   ownerKey,
   type OwnerState,
@@ -144,24 +143,16 @@ export class Dump implements Source {
         );
       }
     }
-    const external = indexBy([...inScope, ...outside], otherNamespacesOf);
-    const namespaces = [...this.#clusterScoped.values()].filter(
+    const namespaces = [...new Set(this.#clusterScoped.values())].filter(
       (object) => this.#kindOf(object).id === NAMESPACE.id,
     );
     const marks = new Map(
       namespaces.map(({ metadata }) => [metadata.name, namespaceFactsOf(metadata, this.scope).marks]),
     );
     // No kind counts as listed, since the file may hold only some objects of it.
-    return splitByNamespace({
-      objects: inScope,
-      listed: [],
-      now,
-      serverNow: now,
-      beganAt: 0,
-      endedAt: 0,
-    }).map((snapshot) => ({
+    const whole = { objects: inScope, listed: [], now, serverNow: now, beganAt: 0, endedAt: 0 };
+    return splitByNamespace(whole, outside).map((snapshot) => ({
       ...snapshot,
-      external: external.get(snapshot.namespace),
       marks: marks.get(snapshot.namespace),
     }));
   }

@@ -1,5 +1,4 @@
 import { type NamespaceScope, namespaceScopesOf } from '../config/scope';
-import type { Discovery } from '../kube/discovery';
 import { describeFailure } from '../kube/errors';
 import { type Kind, STORAGE_CLASS, VOLUME } from '../kube/kinds';
 import { isLeftOutOfSearch, type Rule } from '../model/rule';
@@ -25,16 +24,11 @@ export function isComplete(rules: readonly Rule[]): boolean {
   return rules.some(({ references }) => references === 'complete');
 }
 
-const VOLUME_KINDS = [VOLUME, STORAGE_CLASS];
-
-/** The kinds that `references: complete` requires for these rules. */
-export async function searchedKinds(
-  rules: readonly Rule[],
-  discovery: Pick<Discovery, 'customKinds'>,
-): ReturnType<Discovery['customKinds']> {
-  const { kinds, failedGroups } = await discovery.customKinds();
-  const isWanted = (kind: Kind): boolean => isSearched(kind) && !isLeftOutOfSearch(kind, rules);
-  return { kinds: [...kinds, ...VOLUME_KINDS].filter(isWanted), failedGroups };
+/** The kinds that `references: complete` requires for these rules, in a cluster with these custom kinds. */
+export function searchedKinds(rules: readonly Rule[], custom: readonly Kind[]): Kind[] {
+  return [...custom, VOLUME, STORAGE_CLASS].filter(
+    (kind) => isSearched(kind) && !isLeftOutOfSearch(kind, rules),
+  );
 }
 
 /** Everywhere if the account may, or else in those of the run's namespaces where it may. */
@@ -59,10 +53,6 @@ async function optionalLists(
   return (await Promise.all(lists)).flat();
 }
 
-const NO_DISCOVERY = {
-  customKinds: () => Promise.resolve({ kinds: [], failedGroups: new Map<string, string>() }),
-};
-
 async function plan(rules: readonly Rule[], cluster: Cluster): Promise<SearchPlan> {
   const grants = new ListGrants(cluster);
   const scopes = namespaceScopesOf(cluster.scope);
@@ -70,9 +60,14 @@ async function plan(rules: readonly Rule[], cluster: Cluster): Promise<SearchPla
     isComplete(rules) ||
     (await grants.mayAllowCustomKind(undefined)) ||
     (await Promise.all(scopes.map((place) => grants.mayAllowCustomKind(place)))).includes(true);
-  const { kinds, failedGroups } = await searchedKinds(rules, discovers ? cluster.discovery : NO_DISCOVERY);
+  const { kinds, failedGroups } = discovers
+    ? await cluster.discovery.customKinds()
+    : { kinds: [], failedGroups: new Map<string, string>() };
   const readable = await Promise.all(
-    kinds.map(async (kind) => ({ kind, places: await placesFor(kind, grants, cluster) })),
+    searchedKinds(rules, kinds).map(async (kind) => ({
+      kind,
+      places: await placesFor(kind, grants, cluster),
+    })),
   );
   const partly = readable.filter(({ places }) => !places.includes(undefined));
   const unreadIn = (namespace: NamespaceScope): Kind[] =>

@@ -5,7 +5,13 @@ import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import type { Rule } from '../model/rule';
 import type { Selection } from '../model/select';
-import { type Need, otherNamespacesOf, type Planning, type Snapshot } from '../model/snapshot';
+import {
+  type Need,
+  type ObjectFacts,
+  otherNamespacesOf,
+  type Planning,
+  type Snapshot,
+} from '../model/snapshot';
 import { indexBy } from '../util/index-by';
 import type { AccessOptions } from './access';
 import type { FreshSnapshots } from './fresh-snapshots';
@@ -81,8 +87,12 @@ export function completing(read: (need: Need) => unknown, checkpoint: () => Prom
   };
 }
 
-export function splitByNamespace(whole: Omit<Snapshot, 'namespace' | 'owners'>): Snapshot[] {
-  const external = indexBy(whole.objects, otherNamespacesOf);
+/** The objects in `outside` get no snapshot, and can only name those of `whole`. */
+export function splitByNamespace(
+  whole: Omit<Snapshot, 'namespace' | 'owners'>,
+  outside: readonly ObjectFacts[] = [],
+): Snapshot[] {
+  const external = indexBy(whole.objects.concat(outside), otherNamespacesOf);
   return [...indexBy(whole.objects, ({ namespace }) => [namespace])].map(([namespace, objects]) => ({
     ...whole,
     namespace,
