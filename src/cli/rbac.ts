@@ -1,8 +1,10 @@
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
+import { type Place, placesOf, rulesOfPlaces } from '../config/scope';
 import { loadSettings, type Settings } from '../config/settings';
 import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
+import type { Kind } from '../kube/kinds';
 import {
   EVENT_PERMISSION,
   linkPermissions,
@@ -62,35 +64,72 @@ function searchPlaceOf({ search, scope }: Settings, problems: Problems): SearchP
   return 'cluster';
 }
 
+/** The served kinds of the owners that each rule names. */
+async function ownerKinds(
+  rules: readonly Rule[],
+  find: KindFinder,
+  { settings, problems }: Session,
+): Promise<Map<Rule | undefined, Kind[]>> {
+  const spellings = [...new Set(settings.rules.flatMap(ownerKindsOf))];
+  const found = new Map(await Promise.all(spellings.map(async (each) => [each, await find(each)] as const)));
+  const unserved = spellings.filter((each) => found.get(each)?.length === 0);
+  if (unserved.length > 0)
+    problems.warn(`the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`);
+  return new Map(
+    settings.rules.map((rule, index) => [
+      rules[index],
+      ownerKindsOf(rule).flatMap((each) => found.get(each) ?? []),
+    ]),
+  );
+}
+
+function checkedPlaces(rules: readonly Rule[], { settings: { scope }, problems }: Session): Place[] {
+  const narrowed = rules.find(({ namespaces }) => namespaces);
+  if (narrowed && scope.namespaces === 'current')
+    throw new ConfigError([
+      `the rule ${narrowed.name} has namespaces, so the roles depend on those of the run: name them with -n or in the rules file, or give -A`,
+    ]);
+  const places = placesOf(scope, rules);
+  if (places.length === 0)
+    throw new ConfigError([
+      "no rule applies in the run's namespaces: check -n, and the namespaces of each rule",
+    ]);
+  const everywhere = places.find(({ namespace }) => namespace === undefined)?.rules ?? [];
+  for (const { name } of everywhere.filter(({ namespaces }) => namespaces))
+    problems.notice(
+      `RBAC has no wildcard for namespaces, so the permissions of the rule ${name} are granted in all of them: to grant less, name the namespaces of the rule or of the run`,
+    );
+  return places;
+}
+
 /** `sweeper rbac`: the least roles for this configuration. */
 export async function rbacCommand(execution: Execution): Promise<string[]> {
   const settings = await loadSettings(execution.invocation);
+  const { dryRun, events, scope, serviceAccount } = settings;
   const session = startSession(settings, execution);
   const find = offlineFirst(session);
-  const rules = await resolveRules(settings.rules, find);
-  const spellings = [...new Set(settings.rules.flatMap(ownerKindsOf))];
-  const owners = await Promise.all(spellings.map(find));
-  const unserved = spellings.filter((_, index) => owners[index]?.length === 0);
-  if (unserved.length > 0)
-    session.problems.warn(`the cluster does not serve ${unserved.join(', ')}, so the role leaves that out`);
-  const permissions: Permission[] = [
+  const resolved = await resolveRules(settings.rules, find);
+  const owners = await ownerKinds(resolved, find, session);
+  const permissionsFor = (rules: readonly Rule[]): Permission[] => [
     ...readPermissions(rules),
     ...linkPermissions(rules),
-    ...owners.flat().map((kind): Permission => ({ verb: 'get', kind })),
-    ...(settings.dryRun ? [] : [...writePermissions(rules), ...(settings.events ? [EVENT_PERMISSION] : [])]),
+    ...rules.flatMap((rule) => owners.get(rule) ?? []).map((kind): Permission => ({ verb: 'get', kind })),
+    ...(dryRun ? [] : [...writePermissions(rules), ...(events ? [EVENT_PERMISSION] : [])]),
   ];
+  const places = checkedPlaces(resolved, session);
+  const applying = rulesOfPlaces(places);
   const everything = searchPlaceOf(settings, session.problems);
   const search =
-    isComplete(rules) && everything !== 'cluster'
+    isComplete(applying) && everything !== 'cluster'
       ? await needingCluster('list the kinds that references: complete searches', () =>
-          searchPermissions(rules, openCluster(session)),
+          searchPermissions(applying, openCluster(session)),
         )
       : [];
-  const { serviceAccount } = settings;
+  const needs = places.map(({ namespace, rules }) => ({ namespace, permissions: permissionsFor(rules) }));
   return [
     `# ${serviceAccount ? '' : 'Bind these to the account that runs sweeper. '}Owners of other kinds need get too.`,
     ...(search.length > 0 ? ['# Print them again when the cluster has new custom kinds.'] : []),
     ...(everything ? ['# list on everything also allows reading the values of Secrets.'] : []),
-    rolesYaml({ permissions, search, everything }, settings.scope, serviceAccount),
+    rolesYaml({ places: needs, search, everything }, scope, serviceAccount),
   ];
 }

@@ -1,5 +1,5 @@
 import { CLAIM, CONFIG_MAP, isSpelled, JOB, type Kind, POD, SECRET } from '../kube/kinds';
-import { ownerKindsOf, type SpelledRule } from '../model/rule';
+import { appliesIn, ownerKindsOf, type SpelledRule } from '../model/rule';
 import { findKnownKind } from './presets';
 
 const idOf = (spelling: string): string => findKnownKind(spelling)?.id ?? spelling.toLowerCase();
@@ -25,6 +25,10 @@ const KEY_EFFECTS: [keyof SpelledRule, (rule: SpelledRule) => boolean, string][]
   ],
 ];
 
+function coversNamespaces(earlier: SpelledRule, { namespaces = ['*'] }: SpelledRule): boolean {
+  return namespaces.every((own) => appliesIn(earlier, own));
+}
+
 /** Whether `earlier` decides for every object of one kind that `later` selects. */
 function alwaysDecides(earlier: SpelledRule, later: SpelledRule, kind: string): boolean {
   const { when, kinds, prefixes, pattern, selector } = earlier;
@@ -33,6 +37,7 @@ function alwaysDecides(earlier: SpelledRule, later: SpelledRule, kind: string): 
   return (
     (when?.source ?? 'true') === 'true' &&
     kinds.map(idOf).includes(idOf(kind)) &&
+    coversNamespaces(earlier, later) &&
     (prefixes.length === 0 || coversPrefixes) &&
     (!pattern || pattern.source === later.pattern?.source) &&
     selector.every(({ text }) => later.selector.some((own) => own.text === text))

@@ -53,6 +53,9 @@ export const RULE_KEYS = {
   name: text.describe('What reports and Events call the rule.'),
   preset: presetName.describe("Built-in rules to start from. The other keys replace the preset's own."),
   kinds: listOf(kind).describe('Namespaced kinds, in any spelling that kubectl takes.'),
+  namespaces: listOf(namespacePattern).describe(
+    "Applies the rule only in these of the run's namespaces. A * stands for any characters.",
+  ),
   prefix: listOf(prefix).describe('Selects names that start with any of these.'),
   pattern: parsedBy((source) => ({ source, matches: compileWholeMatch(source) })).describe(
     'Selects names that this RE2 expression matches whole.',

@@ -1,4 +1,5 @@
-import type { Requirement } from '../model/rule';
+import { type Requirement, type Rule, rulesIn } from '../model/rule';
+import { fitsWildcard } from '../util/text';
 import type { Given } from './invocation';
 import { ConfigError } from './problems';
 import type { RulesFile } from './rules-file';
@@ -17,29 +18,16 @@ export interface Scope {
 
 const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
 
-function fits(pattern: string, name: string): boolean {
-  if (!pattern.includes('*')) return pattern === name;
-  // A regular expression could backtrack here.
-  const [first = '', ...rest] = pattern.split('*');
-  const last = rest.pop() ?? '';
-  let at = first.length;
-  for (const part of rest) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return name.startsWith(first) && name.slice(at).endsWith(last);
-}
-
 function isExcluded(excluded: readonly string[], namespace: string): boolean {
-  return excluded.some((pattern) => fits(pattern, namespace));
+  return excluded.some((pattern) => fitsWildcard(pattern, namespace));
 }
 
 /** A notice for each of the user's exclusions that fits none of these namespaces, and so may be a typo. */
 export function unusedExclusions({ excluded }: Scope, namespaces: readonly string[]): string[] {
   return excluded
     .filter(
-      (pattern) => !SYSTEM_NAMESPACES.includes(pattern) && !namespaces.some((name) => fits(pattern, name)),
+      (pattern) =>
+        !SYSTEM_NAMESPACES.includes(pattern) && !namespaces.some((name) => fitsWildcard(pattern, name)),
     )
     .map((pattern) => `the exclusion ${pattern} fits no namespace: check its spelling`);
 }
@@ -103,4 +91,36 @@ export function describeNamespaceScope(place: NamespaceScope): string {
 export function isInScope({ namespaces, excluded, selected }: Scope, namespace: string): boolean {
   if (typeof namespaces !== 'string') return namespaces.includes(namespace);
   return !isExcluded(excluded, namespace) && selected?.has(namespace) !== false;
+}
+
+/** What one list covers and one role is for, with the rules that apply there. */
+export interface Place {
+  readonly namespace: NamespaceScope;
+  readonly rules: readonly Rule[];
+}
+
+function namesItsNamespaces({ namespaces }: Rule): boolean {
+  return namespaces?.every((name) => !name.includes('*')) ?? false;
+}
+
+/**
+ * Where a run reads, and so where it needs permissions. Also in a run over all namespaces, each namespace that a rule
+ * names is a place of its own, so that the rule needs nothing in the others.
+ */
+export function placesOf(scope: Scope, rules: readonly Rule[]): Place[] {
+  const placeOf = (namespace: string): Place => ({ namespace, rules: rulesIn(rules, namespace) });
+  const named = new Set(rules.filter(namesItsNamespaces).flatMap(({ namespaces = [] }) => namespaces));
+  const places =
+    typeof scope.namespaces === 'string'
+      ? [
+          { namespace: undefined, rules: rules.filter((rule) => !namesItsNamespaces(rule)) },
+          ...[...named].filter((name) => isInScope(scope, name)).map(placeOf),
+        ]
+      : scope.namespaces.map(placeOf);
+  return places.filter((place) => place.rules.length > 0);
+}
+
+/** The rules that apply in any of these places. */
+export function rulesOfPlaces(places: readonly Place[]): Rule[] {
+  return [...new Set(places.flatMap(({ rules }) => rules))];
 }

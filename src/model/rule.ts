@@ -1,5 +1,6 @@
 import type { FieldPath, Reads } from '../cel/reads';
 import { isCustom, isSpelled, type Kind } from '../kube/kinds';
+import { fitsWildcard } from '../util/text';
 
 export const ACTIONS = ['delete', 'nudge', 'report'] as const;
 export type Action = (typeof ACTIONS)[number];
@@ -39,6 +40,8 @@ export interface Rule<K = Kind> {
   readonly name: string;
   readonly preset?: string;
   readonly kinds: readonly K[];
+  /** Narrows the run's namespaces. A `*` stands for any characters. */
+  readonly namespaces?: readonly string[];
   readonly prefixes: readonly string[];
   readonly pattern?: { readonly source: string; readonly matches: (name: string) => boolean };
   readonly selector: readonly Requirement[];
@@ -74,6 +77,14 @@ export interface Rule<K = Kind> {
 
 /** A rule whose kinds are still as the user spelled them. */
 export type SpelledRule = Rule<string>;
+
+export function appliesIn({ namespaces }: Rule<unknown>, namespace: string): boolean {
+  return namespaces?.some((pattern) => fitsWildcard(pattern, namespace)) ?? true;
+}
+
+export function rulesIn(rules: readonly Rule[], namespace: string): Rule[] {
+  return rules.filter((rule) => appliesIn(rule, namespace));
+}
 
 /** The kinds of owner that a rule names, as spelled. */
 export function ownerKindsOf({ allowOwners, ownedBy }: SpelledRule): readonly string[] {

@@ -1,6 +1,6 @@
 import { CONFIG_MAP, includesKind, type Kind, SECRET } from '../kube/kinds';
 import type { ApiObject, Metadata } from '../kube/objects';
-import type { Requirement, Rule } from './rule';
+import { appliesIn, type Requirement, type Rule } from './rule';
 import type { ObjectFacts } from './snapshot';
 
 export const NO_RULES: readonly Rule[] = [];
@@ -27,13 +27,14 @@ export function meets(labels: Record<string, unknown>, { key, operator, values }
   return outcomes[operator];
 }
 
-/** What stops a rule from selecting an object: its kind, its name or one label requirement. */
+/** What stops a rule from selecting an object: its kind, its namespace, its name or one label requirement. */
 export function mismatchOf(
   rule: Rule,
   kind: Kind,
-  { name, labels }: Metadata,
-): 'kind' | 'prefix' | 'pattern' | Requirement | undefined {
+  { namespace = '', name, labels }: Metadata,
+): 'kind' | 'namespace' | 'prefix' | 'pattern' | Requirement | undefined {
   if (!includesKind(rule.kinds, kind)) return 'kind';
+  if (!appliesIn(rule, namespace)) return 'namespace';
   if (rule.prefixes.length > 0 && !rule.prefixes.some((prefix) => name.startsWith(prefix))) return 'prefix';
   const unmet = rule.selector.find((requirement) => !meets(labels ?? {}, requirement));
   // The pattern comes last, since it costs the most.

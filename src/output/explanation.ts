@@ -19,6 +19,8 @@ function whyNotSelected(rule: Rule, kind: Kind, object: ApiObject): string {
   const mismatch = mismatchOf(rule, kind, object.metadata);
   if (mismatch === 'kind')
     return `the rule ${rule.name} is for ${rule.kinds.map(({ name }) => name).join(', ')}`;
+  if (mismatch === 'namespace')
+    return `the rule ${rule.name} is for the namespace ${rule.namespaces?.join(' or ') ?? ''}`;
   if (mismatch === 'prefix')
     return `the rule ${rule.name} wants a name that starts with ${rule.prefixes.join(' or ')}`;
   if (mismatch === 'pattern')

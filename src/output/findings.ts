@@ -2,10 +2,10 @@ import { CONFIG_MAP, includesKind, isCustom, type Kind } from '../kube/kinds';
 import type { Plan } from '../model/decision';
 import { kindsToRead } from '../model/permissions';
 import { resourceOf } from '../model/resources';
-import { isAllowedLink } from '../model/rule';
+import { isAllowedLink, rulesIn } from '../model/rule';
 import { isSearched } from '../read/mentions';
 import { OPTIONAL_SEARCH_KINDS } from '../read/naming-fields';
-import { indexBy } from '../util/index-by';
+import { getOrAdd, indexBy } from '../util/index-by';
 import { countOf, formatCount, labelOf, someOf } from '../util/text';
 import { countWhere, entriesOf, type Entry, isTaken, type Report } from './report';
 
@@ -66,14 +66,16 @@ function addUnreadLinks({ plans, rules, problems }: Report): void {
 /** A dry run may see more than the run that deletes: by another account, or in a file. */
 function addOptionalReads(entries: readonly Entry[], { rules, problems }: Report): void {
   const searches = rules.some(({ references }) => references !== 'jobs');
-  const listed = kindsToRead(rules);
+  const listed = new Map<string, Kind[]>();
+  const listedIn = (namespace: string): Kind[] =>
+    getOrAdd(listed, namespace, () => kindsToRead(rulesIn(rules, namespace)));
   const isNeverRequired = (kind: Kind): boolean => includesKind(OPTIONAL_SEARCH_KINDS, kind);
-  const mayBeRead = (kind: Kind): boolean =>
-    includesKind(listed, kind) || (searches && (isSearched(kind) || isNeverRequired(kind)));
+  const mayBeRead = (kind: Kind, namespace: string): boolean =>
+    includesKind(listedIn(namespace), kind) || (searches && (isSearched(kind) || isNeverRequired(kind)));
   const byKind = indexBy(entries, ({ keptByOptionalRead: kind, object, rule, reasons }) => {
     if (!kind) return undefined;
     const mayBeLink = isCustom(object.kind) && reasons[0].code === 'owns-kept';
-    if (!mayBeLink && !mayBeRead(kind)) return [kind.id];
+    if (!mayBeLink && !mayBeRead(kind, object.namespace)) return [kind.id];
     return rule.references !== 'complete' || isNeverRequired(kind) ? [''] : undefined;
   });
   for (const [unread, kept] of byKind) {

@@ -1,6 +1,6 @@
 import type { V1PolicyRule } from '@kubernetes/client-node';
 import { stringify } from 'yaml';
-import type { Scope } from '../config/scope';
+import type { NamespaceScope, Scope } from '../config/scope';
 import { NAMESPACE } from '../kube/kinds';
 import type { Permission, SearchPlace } from '../model/permissions';
 import { indexBy } from '../util/index-by';
@@ -40,75 +40,84 @@ function policyRules(permissions: readonly Permission[]): PolicyRule[] {
   );
 }
 
-function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: PolicyRule[]): Role {
-  return { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name, namespace }, rules };
-}
-
 export interface Account {
   namespace: string;
   name: string;
 }
 
-function bindingOf({ kind, metadata }: Role, { namespace, name }: Account): object {
-  const roleRef = { apiGroup: RBAC_GROUP, kind, name: metadata.name };
-  return {
-    apiVersion: `${RBAC_GROUP}/v1`,
-    kind: `${kind}Binding`,
-    // Another account's binding to the same role must not be replaced.
-    metadata: { ...metadata, name: `${metadata.name}:${namespace}:${name}` },
-    roleRef,
-    subjects: [{ kind: 'ServiceAccount', namespace, name }],
-  };
-}
-
 export interface Grants {
-  permissions: readonly Permission[];
+  /** What is needed in each place. Without a namespace, that is all of them or the context's own. */
+  places: readonly { namespace: NamespaceScope; permissions: readonly Permission[] }[];
   /** Granted in every namespace, since the search reads them all. */
   search: readonly Permission[];
   /** Where `list` on everything is granted. */
   everything?: SearchPlace;
 }
 
-/** The least roles that grant the permissions, as YAML for `kubectl apply`. */
-export function rolesYaml(
-  { permissions, search, everything }: Grants,
-  { namespaces }: Scope,
-  account?: Account,
-): string {
-  const rules = policyRules(permissions.filter(({ kind }) => kind.namespaced));
-  // In a Role this reaches only the Role's own namespace.
-  const ownNamespace = (name?: string): PolicyRule => ({
-    apiGroups: [''],
-    resources: ['namespaces'],
-    resourceNames: name ? [name] : undefined,
-    verbs: ['get'],
-  });
+function role(kind: Role['kind'], name: string, namespace: string | undefined, rules: PolicyRule[]): Role {
+  return { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { name, namespace }, rules };
+}
+
+function rolesFor({ places, search, everything }: Grants, isClusterWide: boolean): Role[] {
   const everythingIn = (place: SearchPlace): PolicyRule[] => (everything === place ? [LIST_EVERYTHING] : []);
   const clusterRole = (name: string, granted: readonly Permission[], more: PolicyRule[] = []): Role[] =>
     granted.length + more.length > 0
       ? [role('ClusterRole', name, undefined, [...policyRules(granted), ...more])]
       : [];
-  const roles =
-    namespaces === 'all'
-      ? clusterRole(
-          'sweeper',
-          [...permissions, { verb: 'list', kind: NAMESPACE }, ...search],
-          everythingIn('cluster'),
-        )
-      : [
-          ...(namespaces === 'current' ? [undefined] : namespaces).map((name) =>
-            role('Role', 'sweeper', name, [...rules, ownNamespace(name), ...everythingIn('namespaces')]),
-          ),
-          ...clusterRole(
-            'sweeper-owners',
-            permissions.filter(({ kind }) => !kind.namespaced),
-          ),
-          ...clusterRole('sweeper-search', search, everythingIn('cluster')),
-        ];
+  const namespaced = places
+    .filter(({ namespace }) => !isClusterWide || namespace !== undefined)
+    .map(({ namespace, permissions }) =>
+      role('Role', 'sweeper', namespace, [
+        ...policyRules(permissions.filter(({ kind }) => kind.namespaced)),
+        // In a Role this reaches only the Role's own namespace.
+        {
+          apiGroups: [''],
+          resources: ['namespaces'],
+          resourceNames: namespace ? [namespace] : undefined,
+          verbs: ['get'],
+        },
+        ...everythingIn('namespaces'),
+      ]),
+    );
+  const inCluster = places.flatMap(({ namespace, permissions }) =>
+    permissions.filter(({ kind }) => !kind.namespaced || (isClusterWide && namespace === undefined)),
+  );
+  if (isClusterWide) {
+    const granted: Permission[] = [...inCluster, { verb: 'list', kind: NAMESPACE }, ...search];
+    return [...clusterRole('sweeper', granted, everythingIn('cluster')), ...namespaced];
+  }
+  return [
+    ...namespaced,
+    ...clusterRole('sweeper-owners', inCluster),
+    ...clusterRole('sweeper-search', search, everythingIn('cluster')),
+  ];
+}
+
+/**
+ * Accounts must not share a role, or each would get the permissions of the last. Only a namespace's own account
+ * `sweeper` has the plain name. A binding's `roleRef` cannot change, so a role with a new name needs a binding with one.
+ */
+function boundTo({ namespace, name }: Account, shared: Role): object[] {
+  const { kind, metadata } = shared;
+  const isDefault = name === 'sweeper' && kind === 'Role' && (metadata.namespace ?? namespace) === namespace;
+  const roleName = isDefault ? metadata.name : `${metadata.name}.${namespace}.${name}`;
+  const binding = {
+    apiVersion: `${RBAC_GROUP}/v1`,
+    kind: `${kind}Binding`,
+    metadata: { ...metadata, name: isDefault ? `${roleName}:${namespace}:${name}` : roleName },
+    roleRef: { apiGroup: RBAC_GROUP, kind, name: roleName },
+    subjects: [{ kind: 'ServiceAccount', namespace, name }],
+  };
+  return [{ ...shared, metadata: { ...metadata, name: roleName } }, binding];
+}
+
+/** The least roles that grant the permissions, as YAML for `kubectl apply`. */
+export function rolesYaml(grants: Grants, { namespaces }: Scope, account?: Account): string {
+  const roles = rolesFor(grants, namespaces === 'all');
   const objects = account
     ? [
         { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account },
-        ...roles.flatMap((each) => [each, bindingOf(each, account)]),
+        ...roles.flatMap((each) => boundTo(account, each)),
       ]
     : roles;
   // kubectl reads YAML 1.1, in which a namespace called `no` would be false.

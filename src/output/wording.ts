@@ -44,11 +44,13 @@ export function describeScope({ namespaces, excluded, selector }: Scope): string
 }
 
 /** `Job, Secret named job-* with team=build`. */
-export function describeSelection({ kinds, prefixes, pattern, selector }: Rule): string {
+export function describeSelection({ kinds, namespaces, prefixes, pattern, selector }: Rule): string {
   const named = prefixes.length > 0 ? ` named ${prefixes.map((prefix) => `${prefix}*`).join(' or ')}` : '';
   const narrowed = named + (pattern ? ` matching ${pattern.source}` : '') + describeLabels(selector);
   const names = kinds.map(({ name }) => shortKindName(name)).join(', ');
-  return narrowed ? names + narrowed : `every ${names}`;
+  return (
+    (narrowed ? names + narrowed : `every ${names}`) + (namespaces ? ` in ${someOf(namespaces, 10)}` : '')
+  );
 }
 
 export function describeRule(rule: Rule): string {

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
+import { describeNamespaceScope, type NamespaceScope, type Place, rulesOfPlaces } from '../config/scope';
 import { affectsAllRequests, describeFailure, RBAC_FIX } from '../kube/errors';
 import { distinctKinds, includesKind, type Kind, NAMESPACE } from '../kube/kinds';
 import {
@@ -10,7 +10,7 @@ import {
   readPermissions,
   writePermissions,
 } from '../model/permissions';
-import { readsOwners, type Rule } from '../model/rule';
+import { readsOwners, type Rule, rulesIn } from '../model/rule';
 import { indexBy } from '../util/index-by';
 import { someOf } from '../util/text';
 import type { Cluster } from './cluster';
@@ -25,8 +25,7 @@ export interface AccessOptions {
 }
 
 /** What one list covers, and the kinds that the account may list there. */
-export interface Readable {
-  readonly namespace: NamespaceScope;
+export interface Readable extends Place {
   readonly kinds: readonly Kind[];
 }
 
@@ -93,8 +92,7 @@ async function ownerPermissions(rules: readonly Rule[], cluster: Cluster): Promi
 
 /** Asks all questions about one namespace at once. Each list has the permissions that are missing. */
 async function review(
-  namespace: NamespaceScope,
-  rules: readonly Rule[],
+  { namespace, rules }: Place,
   cluster: Cluster,
   { events: withEvents, readOnly }: AccessOptions,
 ): Promise<{ existence: Existence } & Record<'lists' | 'writes' | 'events' | 'owners', Permission[]>> {
@@ -114,12 +112,12 @@ async function review(
 
 /** Nothing if the run cannot go on there. */
 async function examine(
-  namespace: NamespaceScope,
-  rules: readonly Rule[],
+  place: Place,
   cluster: Cluster,
   options: AccessOptions,
 ): Promise<Findings | undefined> {
-  const { existence, lists, writes, events, owners } = await review(namespace, rules, cluster, options);
+  const { namespace, rules } = place;
+  const { existence, lists, writes, events, owners } = await review(place, cluster, options);
   if (existence === 'missing') return undefined;
   const reads = lists.filter(({ optional }) => !optional);
   const missing = [...reads, ...owners, ...writes, ...events];
@@ -129,7 +127,7 @@ async function examine(
   // An account that may not write everywhere may still do so in some namespaces.
   if (reads.length > 0 || (level === 'fail' && namespace !== undefined)) return undefined;
   return {
-    namespace,
+    ...place,
     kinds: kindsToRead(rules).filter((kind) => !lists.some((each) => each.kind.id === kind.id)),
     writable: writes.length === 0,
     events: options.events && events.length === 0,
@@ -150,18 +148,19 @@ async function checkSearch(rules: readonly Rule[], cluster: Cluster): Promise<vo
 
 /** Asks for every verb that the run may need before anything is read, and names all that are missing. */
 export async function checkAccess(
-  rules: readonly Rule[],
+  places: readonly Place[],
   cluster: Cluster,
   options: AccessOptions,
 ): Promise<Access> {
+  const rules = rulesOfPlaces(places);
   const reportFailure = (place: NamespaceScope, error: unknown): void => {
     cluster.problems.fail(describeFailure(`check access ${describeNamespaceScope(place)}`, error));
   };
   const examined = await Promise.all(
-    namespaceScopesOf(cluster.scope).map((place) =>
-      examine(place, rules, cluster, options).catch((error: unknown) => {
+    places.map((place) =>
+      examine(place, cluster, options).catch((error: unknown) => {
         if (affectsAllRequests(error)) throw error;
-        reportFailure(place, error);
+        reportFailure(place.namespace, error);
         return undefined;
       }),
     ),
@@ -183,7 +182,9 @@ export async function checkAccess(
     async mayWrite(namespace) {
       if (findingsFor(namespace)?.writable) return true;
       try {
-        return (await missingOf(writePermissions(rules), namespace, cluster)).length === 0;
+        return (
+          (await missingOf(writePermissions(rulesIn(rules, namespace)), namespace, cluster)).length === 0
+        );
       } catch (error) {
         reportFailure(namespace, error);
         return false;

@@ -45,15 +45,16 @@ export class ClusterReader {
   async read(readable: readonly Readable[]): Promise<Reading & { owners: OwnerReader }> {
     const { cluster, selection } = this;
     if (readable.length > 0) await cluster.matchNamespaces();
-    const lists = await pLimit(cluster.options.concurrency).map(readable, ({ namespace, kinds }) =>
+    const listScopes = new Set(cluster.listScopes);
+    const lists = await pLimit(cluster.options.concurrency).map(readable, ({ namespace, rules, kinds }) =>
       this.#orReport(async () => {
         const { whole, unreadable } = await this.#read(namespace, kinds);
-        const forbidden = kindsToRead(selection.rules).filter((kind) => !includesKind(kinds, kind));
-        const snapshots = splitByNamespace({ ...whole, forbidden });
-        return this.#withMarks(
-          snapshots.filter((each) => !unreadable.has(each.namespace)),
-          namespace,
+        const forbidden = kindsToRead(rules).filter((kind) => !includesKind(kinds, kind));
+        const hasOwnList = (name: string): boolean => namespace === undefined && listScopes.has(name);
+        const snapshots = splitByNamespace({ ...whole, forbidden }).filter(
+          (each) => !unreadable.has(each.namespace) && !hasOwnList(each.namespace),
         );
+        return this.#withMarks(snapshots, namespace);
       }),
     );
     const snapshots = lists.flat();

@@ -1,5 +1,14 @@
 import { warnOfMissingSystems } from '../config/resolve-kinds';
-import { namespaceScopesOf, type Scope, unusedExclusions, withCurrentNamespace } from '../config/scope';
+import {
+  type NamespaceScope,
+  namespaceScopesOf,
+  type Place,
+  placesOf,
+  rulesOfPlaces,
+  type Scope,
+  unusedExclusions,
+  withCurrentNamespace,
+} from '../config/scope';
 import type { Client } from '../kube/client';
 import { Discovery } from '../kube/discovery';
 import { type Kind, NAMESPACE } from '../kube/kinds';
@@ -38,6 +47,8 @@ export class Cluster implements Source {
   readonly discovery: Discovery;
   readonly namespaces = new Namespaces(this);
   scope: Scope;
+  /** What the lists of a run cover. */
+  listScopes: readonly NamespaceScope[];
   readonly #reviews = new Map<string, Promise<boolean>>();
 
   constructor(
@@ -48,6 +59,7 @@ export class Cluster implements Source {
     this.origin = { context, server };
     this.server = server;
     this.scope = withCurrentNamespace(options.scope, namespace);
+    this.listScopes = namespaceScopesOf(this.scope);
     this.problems = options.problems;
     this.discovery = new Discovery(client);
   }
@@ -61,13 +73,25 @@ export class Cluster implements Source {
   }
 
   async read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading> {
-    const { readable, mayWrite, mayCreateEvents } = await checkAccess(rules, this, options);
-    await warnOfMissingSystems(rules, this.findKinds, this.problems);
+    const places = await this.#existing(placesOf(this.scope, rules));
+    this.listScopes = places.map(({ namespace }) => namespace);
+    const { readable, mayWrite, mayCreateEvents } = await checkAccess(places, this, options);
+    await warnOfMissingSystems(rulesOfPlaces(places), this.findKinds, this.problems);
     const reader = new ClusterReader(this, new ReadSelection(rules));
     const reading = await reader.read(readable);
     const mayListCluster = this.scope.namespaces === 'all';
     const fresh = new FreshSnapshots(reader.readAgain.bind(reader), this.options.clock, mayListCluster);
     return { ...reading, mayWrite, live: { client: this.client, fresh, mayCreateEvents } };
+  }
+
+  /** A rule only narrows all namespaces, so one that it names may be absent, or lack the labels of the selector. */
+  async #existing(places: Place[]): Promise<Place[]> {
+    const namesSome = this.scope.namespaces === 'all' && places.some(({ namespace }) => namespace);
+    if (!namesSome || !(await this.allows('list', NAMESPACE))) return places;
+    const all = await this.namespaces.list();
+    return places.filter(
+      ({ namespace }) => !namespace || all.some(({ name, isSelected }) => name === namespace && isSelected),
+    );
   }
 
   survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey | undefined> {

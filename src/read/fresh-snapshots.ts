@@ -48,12 +48,15 @@ export class FreshSnapshots {
     this.#states.delete(namespace);
   }
 
-  #refresh(stale: NamespaceState, { beganAt, endedAt }: Snapshot): Promise<void> {
+  #refresh(stale: NamespaceState, { beganAt, endedAt, listed }: Snapshot): Promise<void> {
     const duration = endedAt - beganAt;
     // Unless the rest would be too old by the time that the pods have arrived.
     const onlyPods = this.clock() - endedAt + duration < MAX_AGE_MS;
     const together = !onlyPods && this.mayListCluster && duration < MAX_AGE_MS;
-    const idle = together ? [...this.#states.values()].filter((each) => each.snapshot && !each.reading) : [];
+    // A namespace that a rule names was read by itself, perhaps for other kinds.
+    const isAlike = ({ snapshot, reading }: NamespaceState): boolean =>
+      snapshot?.listed === listed && !reading;
+    const idle = together ? [...this.#states.values()].filter(isAlike) : [];
     const covered = idle.length >= MANY_NAMESPACES ? idle : [stale];
     const earlier = covered.flatMap(({ snapshot }) => snapshot ?? []);
     const reading = this.readAgain(earlier, onlyPods).then((snapshots) => {

@@ -1,4 +1,4 @@
-import { type NamespaceScope, namespaceScopesOf } from '../config/scope';
+import type { NamespaceScope } from '../config/scope';
 import { describeFailure } from '../kube/errors';
 import { type Kind, STORAGE_CLASS, VOLUME } from '../kube/kinds';
 import { isLeftOutOfSearch, type Rule } from '../model/rule';
@@ -32,9 +32,9 @@ export function searchedKinds(rules: readonly Rule[], custom: readonly Kind[]): 
 }
 
 /** Everywhere if the account may, or else in those of the run's namespaces where it may. */
-async function placesFor(kind: Kind, grants: ListGrants, { scope }: Cluster): Promise<NamespaceScope[]> {
+async function placesFor(kind: Kind, grants: ListGrants, cluster: Cluster): Promise<NamespaceScope[]> {
   if (await grants.allows(kind, undefined)) return [undefined];
-  const places = kind.namespaced ? namespaceScopesOf(scope) : [];
+  const places = kind.namespaced ? cluster.listScopes : [];
   const allowed = await Promise.all(places.map((place) => grants.allows(kind, place)));
   return places.filter((_, index) => allowed[index]);
 }
@@ -55,7 +55,7 @@ async function optionalLists(
 
 async function plan(rules: readonly Rule[], cluster: Cluster): Promise<SearchPlan> {
   const grants = new ListGrants(cluster);
-  const scopes = namespaceScopesOf(cluster.scope);
+  const scopes = cluster.listScopes;
   const discovers =
     isComplete(rules) ||
     (await grants.mayAllowCustomKind(undefined)) ||

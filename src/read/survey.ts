@@ -1,4 +1,4 @@
-import { describeNamespaceScope, type NamespaceScope, namespaceScopesOf } from '../config/scope';
+import { describeNamespaceScope, type Place, placesOf } from '../config/scope';
 import { includesKind, isCustom, JOB, type Kind, POD } from '../kube/kinds';
 import { kindsToRead } from '../model/permissions';
 import type { Rule } from '../model/rule';
@@ -14,8 +14,9 @@ import { completing, type Reading, type Survey } from './source';
 
 const idsOf = (kinds: readonly Kind[]): string => kinds.map(({ id }) => id).join(', ');
 
-async function readableIn(namespace: NamespaceScope, kinds: Kind[], cluster: Cluster): Promise<Readable[]> {
+async function readableIn({ namespace, rules }: Place, cluster: Cluster): Promise<Readable[]> {
   const { problems } = cluster;
+  const kinds = kindsToRead(rules);
   const existence = await cluster.namespaces.confirm(namespace);
   if (existence === 'missing') return [];
   const allowed = await Promise.all(kinds.map((kind) => cluster.allows('list', kind, namespace)));
@@ -32,7 +33,7 @@ async function readableIn(namespace: NamespaceScope, kinds: Kind[], cluster: Clu
     problems.notice(
       `cannot confirm that the namespace ${namespace ?? ''} exists, or read its marks: grant get on namespaces`,
     );
-  return [{ namespace, kinds: readable }];
+  return [{ namespace, rules, kinds: readable }];
 }
 
 /** Searches all that the account may read. It gives the part of that which a run would find for a snapshot. */
@@ -78,8 +79,8 @@ export async function surveyCluster(
     ruleSets.filter((rules) => includesKind(kindsToRead(rules), kind)).flat();
   const selection = new ReadSelection(ruleSets.flat(), readersOf);
   const kinds = kindsToRead(selection.rules);
-  const places = namespaceScopesOf(cluster.scope);
-  const readable = (await Promise.all(places.map((place) => readableIn(place, kinds, cluster)))).flat();
+  const places = placesOf(cluster.scope, selection.rules);
+  const readable = (await Promise.all(places.map((place) => readableIn(place, cluster)))).flat();
   if (readable.length === 0) return undefined;
   const unread = kinds.filter((kind) => readable.some((each) => !includesKind(each.kinds, kind)));
   if (unread.length > 0)

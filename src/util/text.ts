@@ -77,3 +77,18 @@ export function durationOf(seconds: number): string {
 export function labelOf({ kind, name }: { kind: { name: string }; name: string }): string {
   return `${kind.name}/${name}`;
 }
+
+/** Whether a name fits a pattern in which `*` stands for any characters. */
+export function fitsWildcard(pattern: string, name: string): boolean {
+  if (!pattern.includes('*')) return pattern === name;
+  // A regular expression could backtrack here.
+  const [first = '', ...rest] = pattern.split('*');
+  const last = rest.pop() ?? '';
+  let at = first.length;
+  for (const part of rest) {
+    const found = name.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return name.startsWith(first) && name.slice(at).endsWith(last);
+}
