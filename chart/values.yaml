@@ -18,6 +18,10 @@ dryRun: false
 events: true
 # Null is no cap, and 0 is no deletes.
 maxDeletes: null
+# A run that plans more deletes than this deletes nothing, and fails. Null is no limit.
+abortAbove: null
+# Names the cluster in reports, the webhook, metrics and backups.
+clusterName: ''
 
 backup:
   # A PersistentVolumeClaim in the release's namespace. Each object is saved there before its delete.
@@ -29,8 +33,9 @@ backup:
 schedule: '*/30 * * * *'
 timeZone: ''
 suspend: false
-# The run's own time budget is a minute less.
+# Of the pod. The run's own time budget is a minute less.
 activeDeadlineSeconds: 600
+# A run's log is kept as long as its Job: 90 minutes with this schedule and this limit.
 successfulJobsHistoryLimit: 3
 failedJobsHistoryLimit: 3
 
@@ -73,6 +78,9 @@ prometheusRule:
   labels: {}
   alertLabels:
     severity: warning
+dashboard:
+  # A ConfigMap for Grafana's sidecar. One release is enough, since the dashboard shows all.
+  enabled: false
 
 resources:
   requests:

@@ -1,5 +1,6 @@
 import { parse } from 'yaml';
 import { RULE_DEFAULTS } from '../src/config/build-rules';
+import { SYSTEM_NAMESPACES } from '../src/config/scope';
 import { LONGEST_DAYS, UNITS } from '../src/util/time';
 import { FLAG_GROUPS, flagName, type FlagKey, FLAGS, type Flag, variableName } from '../src/config/flags';
 import { OPERATIONS } from '../src/model/operations';
@@ -15,6 +16,7 @@ export function ruleFacts(): object {
   const rulesOf = (text: string): unknown => (parse(text) as { rules: unknown }).rules;
   return {
     defaults: { ...RULE_DEFAULTS, minAge: durationOf(RULE_DEFAULTS.minAge) },
+    systemNamespaces: SYSTEM_NAMESPACES,
     presets: Object.fromEntries(PRESET_NAMES.map((name) => [name, rulesOf(presetText(name))])),
   };
 }
@@ -67,6 +69,8 @@ const VALUE_BY_FLAG: Partial<Record<FlagKey, string>> = {
   backupKey: 'backup.key',
   backupKeep: 'backup.keep',
   maxDeletes: 'maxDeletes',
+  abortAbove: 'abortAbove',
+  clusterName: 'clusterName',
   timeout: 'activeDeadlineSeconds',
   events: 'events',
   search: 'rbac.search',

@@ -88,6 +88,10 @@ export function chartValuesSchema(): Schema {
     backup: keys({}, { existingClaim: objectName, key: text, keep: matching(DURATION_PATTERN) }),
     tests: keys({}, { enabled: toggle }),
     maxDeletes: { ...wholeNumber(0), type: ['integer', 'null'] },
+    abortAbove: { ...wholeNumber(0), type: ['integer', 'null'] },
+    // The CLI would take a leading dash for a flag, and would trim spaces.
+    clusterName: { ...matching('^([^-\\x00-\\x20]([^\\x00-\\x1f]*[^\\x00-\\x20])?)?$'), maxLength: 253 },
+    dashboard: keys({}, { enabled: toggle }),
     timeZone: text,
     fullnameOverride: { ...objectName, maxLength: 52 },
     imagePullSecrets: listOf(keys({ name: word })),

@@ -1,5 +1,6 @@
 import { durationFacts, flagFacts, kindFacts, ruleFacts } from './chart-facts';
 import { chartValuesSchema } from './chart-schema';
+import { dashboard } from './dashboard';
 import { reportJsonSchema, rulesFileSchema, scanJsonSchema } from './schemas';
 
 /** Every file that is derived from the source, by its path. A test checks that they are current. */
@@ -9,6 +10,7 @@ export function generatedFiles(): Record<string, string> {
     'docs/report.schema.json': reportJsonSchema(),
     'docs/scan.schema.json': scanJsonSchema(),
     'chart/values.schema.json': chartValuesSchema(),
+    'chart/generated/dashboard.json': dashboard(),
     'chart/generated/durations.json': durationFacts(),
     'chart/generated/flags.json': flagFacts(),
     'chart/generated/kinds.json': kindFacts(),

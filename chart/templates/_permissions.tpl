@@ -1,26 +1,27 @@
-{{/* The verbs that the rules need, by resource, as JSON. A test holds this to `sweeper rbac`. */}}
+{{/* (list $ rules): the verbs that these rules need, by resource, as JSON. A test holds this to `sweeper rbac`. */}}
 {{- define "sweeper.needs" -}}
-  {{- $facts := .Files.Get "generated/kinds.json" | fromJson -}}
+  {{- $root := first . -}}
+  {{- $facts := $root.Files.Get "generated/kinds.json" | fromJson -}}
   {{- $also := $facts.alsoRead -}}
   {{- $needs := dict -}}
-  {{- range $rule := include "sweeper.rules" . | fromJsonArray -}}
+  {{- range $rule := last . -}}
     {{- $read := concat $rule.kinds $also.always -}}
     {{- $deletes := eq $rule.action "delete" -}}
     {{- if $deletes }}{{ $read = concat $read $also.toDelete }}{{ end -}}
-    {{- if and $deletes ($.Values.backup).existingClaim }}{{ $read = concat $read $also.withBackup }}{{ end -}}
+    {{- if and $deletes ($root.Values.backup).existingClaim }}{{ $read = concat $read $also.withBackup }}{{ end -}}
     {{- if has "deployments.apps" $rule.kinds }}{{ $read = concat $read $also.withDeployments }}{{ end -}}
     {{- if ne $rule.references "jobs" }}{{ $read = concat $read $also.withReferences }}{{ end -}}
 
     {{- $owners := $rule.ownerKinds -}}
     {{- range $rule.kinds -}}
-      {{- if and $deletes (include "sweeper.isCustom" (list $ $facts .)) }}{{ $owners = concat $owners $facts.links }}{{ end -}}
+      {{- if and $deletes (include "sweeper.isCustom" (list $root $facts .)) }}{{ $owners = concat $owners $facts.links }}{{ end -}}
     {{- end -}}
 
     {{- $byVerb := dict "list" $read "get" $owners -}}
-    {{- if not $.Values.dryRun -}}
+    {{- if not $root.Values.dryRun -}}
       {{- with get $facts.verbByAction $rule.action }}{{ $_ := set $byVerb . $rule.kinds }}{{ end -}}
       {{- if and $deletes $rule.grace }}{{ $_ := set $byVerb $facts.verbByAction.mark $rule.kinds }}{{ end -}}
-      {{- if $.Values.events }}{{ $_ := set $byVerb "create" (list "events") }}{{ end -}}
+      {{- if $root.Values.events }}{{ $_ := set $byVerb "create" (list "events") }}{{ end -}}
     {{- end -}}
 
     {{- range $verb, $resources := $byVerb -}}
@@ -73,20 +74,32 @@
   {{- toJson $rules -}}
 {{- end -}}
 
-{{/* The rules that apply where the release sweeps, as JSON: those for the known kinds, then rbac.extraRules. */}}
+{{/* (list extraRule rules): not empty if one of these rules sweeps a kind that the extra rule is for. */}}
+{{- define "sweeper.isForRules" -}}
+  {{- range last . }}{{ range .kinds }}{{ include "sweeper.fitsName" (list . (first $).resources) }}{{ end }}{{ end -}}
+{{- end -}}
+
+{{/* (list $ place): the rules of that place's role, as JSON: those for the known kinds, then rbac.extraRules. */}}
 {{- define "sweeper.sweepRules" -}}
-  {{- $known := include "sweeper.knownResources" . | fromJsonArray -}}
+  {{- $root := first . -}}
+  {{- $place := last . -}}
+  {{- $known := include "sweeper.knownResources" $root | fromJsonArray -}}
   {{- $needs := dict -}}
-  {{- range $resource, $verbs := include "sweeper.needs" . | fromJson -}}
+  {{- range $resource, $verbs := include "sweeper.needs" (list $root $place.rules) | fromJson -}}
     {{- if has $resource $known }}{{ $_ := set $needs $resource $verbs }}{{ end -}}
   {{- end -}}
-  {{- if include "sweeper.isClusterWide" . }}{{ $_ := set $needs "namespaces" (list "list") }}{{ end -}}
+  {{- if not $place.namespace }}{{ $_ := set $needs "namespaces" (list "list") }}{{ end -}}
 
   {{- $rules := include "sweeper.policyRules" $needs | fromJsonArray -}}
-  {{- range .Values.rbac.extraRules -}}
-    {{- $rule := deepCopy . -}}
-    {{- if $.Values.dryRun }}{{ $_ := set $rule "verbs" (without .verbs "create" "patch" "delete") }}{{ end -}}
-    {{- if $rule.verbs }}{{ $rules = append $rules $rule }}{{ end -}}
+  {{- $all := include "sweeper.rules" $root | fromJsonArray -}}
+  {{- range $root.Values.rbac.extraRules -}}
+    {{- $verbs := .verbs -}}
+    {{- if $root.Values.dryRun }}{{ $verbs = without $verbs "create" "patch" "delete" }}{{ end -}}
+    {{- /* A kind that only the rules of other namespaces sweep can still be an owner here. */ -}}
+    {{- if and (include "sweeper.isForRules" (list . $all)) (not (include "sweeper.isForRules" (list . $place.rules))) -}}
+      {{- $verbs = without $verbs "list" "create" "patch" "delete" -}}
+    {{- end -}}
+    {{- if $verbs }}{{ $rules = append $rules (set (deepCopy .) "verbs" $verbs) }}{{ end -}}
   {{- end -}}
   {{- toJson $rules -}}
 {{- end -}}
@@ -99,7 +112,7 @@
 {{/* "true" if a rule has `references: complete`, and otherwise empty. */}}
 {{- define "sweeper.isComplete" -}}
   {{- $levels := list -}}
-  {{- range include "sweeper.rules" . | fromJsonArray }}{{ $levels = append $levels .references }}{{ end -}}
+  {{- range include "sweeper.appliedRules" . | fromJsonArray }}{{ $levels = append $levels .references }}{{ end -}}
   {{- if has "complete" $levels }}true{{ end -}}
 {{- end -}}
 
@@ -108,7 +121,7 @@
   {{- $given := .Values.rbac.searchKinds | default list -}}
   {{- $searched := concat (.Files.Get "generated/kinds.json" | fromJson).searched $given -}}
   {{- $needs := dict -}}
-  {{- range include "sweeper.rules" . | fromJsonArray -}}
+  {{- range include "sweeper.appliedRules" . | fromJsonArray -}}
     {{- if or (eq .references "complete") (and $given (eq .references "all")) -}}
       {{- range $searched }}{{ $_ := set $needs . (list "list") }}{{ end -}}
     {{- end -}}
@@ -120,7 +133,7 @@
 {{- define "sweeper.rulesDeletingData" -}}
   {{- $data := (.Files.Get "generated/kinds.json" | fromJson).data -}}
   {{- $places := list -}}
-  {{- range $rule := include "sweeper.rules" . | fromJsonArray -}}
+  {{- range $rule := include "sweeper.appliedRules" . | fromJsonArray -}}
     {{- if and (eq $rule.action "delete") (eq $rule.references "all") -}}
       {{- range $rule.kinds }}{{ if has . $data }}{{ $places = append $places $rule.at }}{{ end }}{{ end -}}
     {{- end -}}

@@ -34,6 +34,7 @@ fsGroup, and refuses any other. OnRootMismatch keeps the kubelet from changing t
   {{- $args = concat $args (list "--backup=/backups" (print "--backup-key=" ($backup.key | default "" | trim))) -}}
   {{- with $backup.keep }}{{ $args = append $args (print "--backup-keep=" .) }}{{ end -}}
 {{- end -}}
+activeDeadlineSeconds: {{ int64 $values.activeDeadlineSeconds }}
 restartPolicy: Never
 serviceAccountName: {{ include "sweeper.serviceAccountName" .root | quote }}
 automountServiceAccountToken: true

@@ -71,7 +71,7 @@ An owner is named by its Kind, whose plural may be anything, so for `get` the AP
 */}}
 {{- define "sweeper.grantProblems" -}}
   {{- $known := include "sweeper.knownResources" . | fromJsonArray -}}
-  {{- range $spelling, $missing := include "sweeper.needs" . | fromJson -}}
+  {{- range $spelling, $missing := include "sweeper.needs" (list . (include "sweeper.rules" . | fromJsonArray)) | fromJson -}}
     {{- $parts := lower $spelling | trimSuffix "." | splitList "." -}}
     {{- $group := regexReplaceAll `^v\d\w*(\.|$)` (rest $parts | join ".") "" -}}
     {{- range $rule := $.Values.rbac.extraRules -}}

@@ -5,14 +5,57 @@
   {{- if or .Values.allNamespaces .Values.namespaceSelector }}true{{ end -}}
 {{- end -}}
 
-{{/* The named namespaces that are not excluded. `toStrings` makes a list of a single entry. */}}
+{{/* (list patterns name): "true" if the name fits one, in which * stands for any characters. `toStrings` makes a list of a single entry. */}}
+{{- define "sweeper.fitsAny" -}}
+  {{- if regexMatch (first . | toStrings | join "|" | replace "*" ".*" | printf "^(%s)$") (last .) }}true{{ end -}}
+{{- end -}}
+
+{{/* The named namespaces that are not excluded. */}}
 {{- define "sweeper.namespaces" -}}
-  {{- $excluded := toStrings .Values.excludeNamespaces | join "|" | replace "*" ".*" | printf "^(%s)$" -}}
   {{- $namespaces := list -}}
   {{- range .Values.namespaces | default .Release.Namespace | toStrings | uniq -}}
-    {{- if not (regexMatch $excluded .) }}{{ $namespaces = append $namespaces . }}{{ end -}}
+    {{- if not (include "sweeper.fitsAny" (list $.Values.excludeNamespaces .)) }}{{ $namespaces = append $namespaces . }}{{ end -}}
   {{- end -}}
   {{- toJson $namespaces -}}
+{{- end -}}
+
+{{/*
+Where a run reads, and so needs a role: each place has its `rules`, and its `namespace` unless it is the whole cluster.
+Also in a run over all namespaces, each namespace that a rule names is a place of its own.
+*/}}
+{{- define "sweeper.places" -}}
+  {{- $rules := include "sweeper.rules" . | fromJsonArray -}}
+  {{- $namespaces := include "sweeper.namespaces" . | fromJsonArray -}}
+  {{- $places := list -}}
+  {{- if include "sweeper.isClusterWide" . -}}
+    {{- $excluded := concat (toStrings .Values.excludeNamespaces) (.Files.Get "generated/rules.json" | fromJson).systemNamespaces -}}
+    {{- $everywhere := list -}}
+    {{- $namespaces = list -}}
+    {{- range $rule := $rules -}}
+      {{- $own := $rule.namespaces | default "*" | toStrings -}}
+      {{- if contains "*" (join "" $own) -}}
+        {{- $everywhere = append $everywhere $rule -}}
+      {{- else -}}
+        {{- range $own }}{{ if not (include "sweeper.fitsAny" (list $excluded .)) }}{{ $namespaces = append $namespaces . }}{{ end }}{{ end -}}
+      {{- end -}}
+    {{- end -}}
+    {{- $places = list (dict "rules" $everywhere) -}}
+  {{- end -}}
+  {{- range $namespace := uniq $namespaces -}}
+    {{- $own := list -}}
+    {{- range $rules -}}
+      {{- if include "sweeper.fitsAny" (list (.namespaces | default "*") $namespace) }}{{ $own = append $own . }}{{ end -}}
+    {{- end -}}
+    {{- if $own }}{{ $places = append $places (dict "namespace" $namespace "rules" $own) }}{{ end -}}
+  {{- end -}}
+  {{- toJson $places -}}
+{{- end -}}
+
+{{/* The rules that apply in any place. */}}
+{{- define "sweeper.appliedRules" -}}
+  {{- $rules := list -}}
+  {{- range include "sweeper.places" . | fromJsonArray }}{{ $rules = concat $rules .rules }}{{ end -}}
+  {{- toJson $rules -}}
 {{- end -}}
 
 {{/* (list $ kinds.json spelling) as its resource (jobs.batch), or as spelled if the chart does not know it. */}}

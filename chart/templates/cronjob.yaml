@@ -1,8 +1,10 @@
 {{- $args := list -}}
-{{- /* 0 is a cap too. Helm reads numbers as floats, and would print a million as 1e+06. */ -}}
-{{- if not (kindIs "invalid" .Values.maxDeletes) -}}
-  {{- $args = append $args (printf "--max-deletes=%d" (int64 .Values.maxDeletes)) -}}
+{{- /* 0 is a limit too. Helm reads numbers as floats, and would print a million as 1e+06. */ -}}
+{{- range $flag, $limit := dict "--max-deletes" .Values.maxDeletes "--abort-above" .Values.abortAbove -}}
+  {{- if not (kindIs "invalid" $limit) }}{{ $args = append $args (printf "%s=%d" $flag (int64 $limit)) }}{{ end -}}
 {{- end -}}
+{{- /* Kubernetes would expand $(NAME) in an argument. */ -}}
+{{- with .Values.clusterName }}{{ $args = append $args (print "--cluster-name=" (replace "$" "$$" .)) }}{{ end -}}
 {{- with .Values.pushgateway.url -}}
   {{- $group := printf "job/sweeper/cronjob_namespace/%s/cronjob/%s" $.Release.Namespace (include "sweeper.fullname" $) -}}
   {{- $args = append $args (printf "--pushgateway=%s/metrics/%s" (regexReplaceAll "(/metrics)?/*$" . "") $group) -}}
@@ -35,7 +37,8 @@ spec:
     spec:
       # A failure stays visible as a failed Job, and the next run is the retry.
       backoffLimit: 0
-      activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
+      # This deadline deletes the pod, and its log. The pod's own comes first, and keeps both.
+      activeDeadlineSeconds: {{ add .Values.activeDeadlineSeconds 600 }}
       template:
         metadata:
           labels: {{- include "sweeper.podLabels" . | nindent 12 }}

@@ -1,19 +1,17 @@
 {{- if .Values.rbac.create }}
 {{- $name := include "sweeper.roleName" . }}
-{{- $rules := include "sweeper.sweepRules" . | fromJsonArray }}
 {{- $searchRules := include "sweeper.searchRules" . | fromJsonArray }}
 {{- $everything := dict "apiGroups" (list "*") "resources" (list "*") "verbs" (list "list") }}
-{{- $place := include "sweeper.searchPlace" . }}
-{{- if eq $place "namespaces" }}{{ $rules = append $rules $everything }}{{ end }}
-{{- if eq $place "cluster" }}{{ $searchRules = list $everything }}{{ end }}
+{{- $search := include "sweeper.searchPlace" . }}
+{{- if eq $search "cluster" }}{{ $searchRules = list $everything }}{{ end }}
 {{- $roles := list }}
-{{- if include "sweeper.isClusterWide" . }}
-  {{- $roles = append $roles (dict "name" $name "rules" $rules) }}
-{{- else }}
-  {{- range include "sweeper.namespaces" . | fromJsonArray }}
-    {{- $ownNamespace := dict "apiGroups" (list "") "resources" (list "namespaces") "resourceNames" (list .) "verbs" (list "get") }}
-    {{- $roles = append $roles (dict "name" $name "namespace" . "rules" (append $rules $ownNamespace)) }}
+{{- range $place := include "sweeper.places" . | fromJsonArray }}
+  {{- $rules := include "sweeper.sweepRules" (list $ $place) | fromJsonArray }}
+  {{- if eq $search "namespaces" }}{{ $rules = append $rules $everything }}{{ end }}
+  {{- with $place.namespace }}
+    {{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "namespaces") "resourceNames" (list .) "verbs" (list "get")) }}
   {{- end }}
+  {{- $roles = append $roles (merge (dict "name" $name "rules" $rules) (pick $place "namespace")) }}
 {{- end }}
 {{- with $searchRules }}
   {{- $roles = append $roles (dict "name" (print $name ":search") "rules" .) }}

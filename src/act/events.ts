@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Client } from '../kube/client';
 import { describeFailure } from '../kube/errors';
@@ -6,7 +6,7 @@ import { apiVersionOf } from '../kube/kinds';
 import { type ApiEvent, createEvent } from '../kube/requests';
 import type { Step } from '../model/decision';
 import { fieldsOf, fieldText } from '../model/fields';
-import { OPERATIONS } from '../model/operations';
+import { HOW_TO_KEEP, OPERATIONS } from '../model/operations';
 import { getOrAdd } from '../util/index-by';
 import type { Problems } from '../util/problems';
 import { countOf, printable, shorten, spanOf, timestampOf } from '../util/text';
@@ -24,11 +24,8 @@ function annotationFor(path: string): string {
   return `sweeper/${name.slice(0, 63).replace(/[_.-]+$/, '')}`;
 }
 
-const HOW_TO_KEEP =
-  'To keep it, annotate it with sweeper/keep=true. Under Flux, do that in Git, or with kubectl --field-manager=flux-client-side-apply.';
-
-function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step): string {
-  const why = `${reason.code}: ${reason.message} (rule ${rule.name}, idle ${spanOf(Math.max(idleSeconds, 0))})`;
+function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step, runId: string): string {
+  const why = `${reason.code}: ${reason.message} (rule ${rule.name}, idle ${spanOf(Math.max(idleSeconds, 0))}, run ${runId})`;
   if (action === 'unmark') return `It will not be deleted. ${why}`;
   if (action !== 'mark' || !due) return why;
   return `It will be deleted after ${timestampOf(due.at)}. ${HOW_TO_KEEP} ${why}`;
@@ -44,6 +41,7 @@ function eventFor(step: Step, now: number, runId: string): ApiEvent {
     ]),
     ['sweeper/rule', rule.name],
     ['sweeper/reason', reasons[0].code],
+    ['sweeper/run-id', runId],
   ];
   if (action === 'mark' && due) annotations.push(['sweeper/due-at', timestampOf(due.at)]);
   // The same in each attempt, so that one whose answer was lost makes no second Event.
@@ -63,7 +61,7 @@ function eventFor(step: Step, now: number, runId: string): ApiEvent {
     },
     involvedObject: { apiVersion: apiVersionOf(kind), kind: kind.name, namespace, name, uid },
     ...OPERATIONS[action].event,
-    message: shorten(printable(messageOf(step)), LONGEST_MESSAGE),
+    message: shorten(printable(messageOf(step, runId)), LONGEST_MESSAGE),
     source: { component: 'sweeper' },
     firstTimestamp: timestampOf(now),
     lastTimestamp: timestampOf(now),
@@ -80,11 +78,11 @@ interface Backlog {
 /** Writes an Event for each action. One that fails is tried again when the writes are done. */
 export class EventWriter {
   readonly #backlogs = new Map<string, Backlog>();
-  readonly #runId = randomUUID();
 
   constructor(
     private readonly client: Client,
     private readonly clock: () => number,
+    private readonly runId: string,
   ) {}
 
   async record(step: Step, now: number): Promise<void> {
@@ -126,7 +124,7 @@ export class EventWriter {
   /** Says why it failed. */
   async #write(step: Step, now: number, bestEffort: boolean): Promise<string | undefined> {
     try {
-      await createEvent(this.client, eventFor(step, now, this.#runId), bestEffort);
+      await createEvent(this.client, eventFor(step, now, this.runId), bestEffort);
       return undefined;
     } catch (error) {
       return describeFailure(`create events in the namespace ${step.object.namespace}`, error);

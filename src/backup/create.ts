@@ -3,7 +3,6 @@ import { affectsAllRequests, ApiError, isAnswer, mayHaveSucceeded } from '../kub
 import { SECRET } from '../kube/kinds';
 import { isApiObject } from '../kube/objects';
 import { type Address, collectionPath, expecting } from '../kube/requests';
-import { labelOf } from '../util/text';
 
 function causeOf(error: ApiError, { kind, namespace }: Required<Address>, afterLostAnswer: boolean): string {
   if (isAnswer(error, 409, 'AlreadyExists')) {
@@ -21,13 +20,19 @@ function causeOf(error: ApiError, { kind, namespace }: Required<Address>, afterL
   return `the server refused it (${status}), and its message is not shown because it may quote a value: check the namespace's state, quotas and admission policies`;
 }
 
+/** Why an object was not created. */
+export interface Refusal {
+  readonly exists: boolean;
+  readonly cause: string;
+}
+
 /** Creates an object that does not exist. In a dry run the server checks everything, and stores nothing. */
 export async function createObject(
   client: Client,
   address: Required<Address>,
   manifest: object,
   dryRun: boolean,
-): Promise<void> {
+): Promise<Refusal | undefined> {
   let afterLostAnswer = false;
   try {
     await client.send({
@@ -41,9 +46,9 @@ export async function createObject(
       },
       read: expecting('the created object', (answer) => isApiObject(answer) || undefined),
     });
+    return undefined;
   } catch (error) {
     if (!(error instanceof ApiError) || affectsAllRequests(error)) throw error;
-    const cause = causeOf(error, address, afterLostAnswer);
-    throw new ApiError(`cannot create ${labelOf(address)} in ${address.namespace}: ${cause}`);
+    return { exists: isAnswer(error, 409, 'AlreadyExists'), cause: causeOf(error, address, afterLostAnswer) };
   }
 }

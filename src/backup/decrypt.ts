@@ -3,10 +3,13 @@ import { Decrypter } from 'age-encryption';
 import { tryParseJson } from '../kube/json';
 import { messageOf } from '../util/problems';
 import { InputError, inputName, readText } from '../util/read-text';
-import { BackupError, failedTo } from './error';
+import { BackupError, failedTo, WrongIdentity } from './error';
 
 /** The API server takes no object over 3 MiB, and JSON's escapes can make one six times as long. */
 const MAX_BACKUP_MIB = 20;
+
+export const OTHER_KEY =
+  'encrypted to another key: give --identity the private key of the --backup-key that the run had';
 
 /** Reads a file as `age-keygen` writes it. No message quotes a line, which may be a key. */
 export async function readIdentities(path: string): Promise<Decrypter> {
@@ -37,10 +40,8 @@ export async function decryptBackup(file: string, identities: Decrypter): Promis
   try {
     return tryParseJson(await identities.decrypt(content, 'text'));
   } catch (error) {
-    throw refuse(
-      messageOf(error).startsWith('no identity matched')
-        ? 'it is encrypted to another key: give --identity the private key of the --backup-key that the run had'
-        : 'it is damaged: use another copy of it',
-    );
+    throw messageOf(error).startsWith('no identity matched')
+      ? new WrongIdentity(`cannot open the backup ${file}: it is ${OTHER_KEY}`)
+      : refuse('it is damaged: use another copy of it');
   }
 }

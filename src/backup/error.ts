@@ -3,6 +3,9 @@ import { codeOf } from '../util/problems';
 /** A backup cannot be written or read. The message gives the cause and the fix, and never a value. */
 export class BackupError extends Error {}
 
+/** The identity does not open a backup. */
+export class WrongIdentity extends BackupError {}
+
 const NOT_A_FOLDER = 'a file has that name: give --backup a folder';
 const NOT_PERMITTED = 'permission denied: give this user access to it (in a pod, set fsGroup)';
 const MAKE_ROOM = 'make room, or shorten --backup-keep';

@@ -34,7 +34,10 @@ export class BackupFolder {
   #lastFlush: Promise<void> = Promise.resolve();
   #nextFlush?: Promise<void>;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    private readonly stop?: AbortSignal,
+  ) {}
 
   async create(): Promise<void> {
     const folder = resolve(this.path);
@@ -51,9 +54,12 @@ export class BackupFolder {
     await writeFlushed(probe, '').finally(() => unlink(probe).catch(() => undefined));
   }
 
+  /** Throws once the run is stopped, since a folder can have 100,000 files. */
   async *fileNames(): AsyncGenerator<string> {
-    for await (const entry of await opendir(this.path, { bufferSize: 256 }))
+    for await (const entry of await opendir(this.path, { bufferSize: 256 })) {
+      this.stop?.throwIfAborted();
       if (entry.isFile()) yield entry.name;
+    }
   }
 
   /** Puts a whole, flushed file under this name. True only if no other file had the name. */

@@ -19,6 +19,9 @@ const HEADER = z.object({
   savedAt: time,
   expiresAt: time,
   server: z.string(),
+  /** These two are absent before 0.3.0. */
+  clusterName: z.string().optional(),
+  runId: z.string().optional(),
   rule: z.string(),
   reason: z.object({ code: z.string(), message: z.string() }),
   deletedWith: z.string().optional(),

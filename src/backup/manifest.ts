@@ -2,7 +2,7 @@ import { CLAIM, guessKind, isSameKind, JOB, type Kind, POD } from '../kube/kinds
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
 import { reservedReasonOf } from '../model/select';
 import { labelOf } from '../util/text';
-import type { Backup } from './catalog';
+import { type Backup, fileOf } from './catalog';
 import { BackupError } from './error';
 
 type Fields = Record<string, unknown>;
@@ -45,7 +45,7 @@ const REMOVE_ASSIGNED: Record<Kind['id'], ((spec: Fields, metadata: Fields) => v
 /** Anyone who can write to the folder can encrypt a file, so its content must be what was asked for. */
 export function checkedObject(content: unknown, kind: Kind, backup: Backup): ApiObject {
   const refuse = (cause: string): BackupError =>
-    new BackupError(`the backup ${backup.file} is refused: ${cause}: check who can write to the folder`);
+    new BackupError(`the backup ${fileOf(backup)} is refused: ${cause}: check who can write to the folder`);
   const isAskedFor =
     isApiObject(content) &&
     typeof content.apiVersion === 'string' &&

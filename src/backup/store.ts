@@ -18,6 +18,8 @@ export interface BackupOptions {
   key: string;
   keepSeconds: number;
   server: string;
+  clusterName?: string;
+  runId: string;
   dryRun: boolean;
 }
 
@@ -55,6 +57,8 @@ function headerOf(manifest: object, deletion: Deletion, options: BackupOptions):
     savedAt: timestampOf(now),
     expiresAt: timestampOf(now + options.keepSeconds),
     server: options.server,
+    clusterName: options.clusterName,
+    runId: options.runId,
     rule: rule.slice(0, LONGEST_TEXT),
     reason: { code: reason.code, message: reason.message.slice(0, LONGEST_TEXT) },
     deletedWith,
@@ -111,15 +115,18 @@ export class BackupStore {
     };
   }
 
-  /** Returns the number of backups that it removed. It also removes the temporary files of killed runs. */
-  removeExpired(now: number): Promise<number> {
-    return this.#removeExpired(now).catch(failedTo(`remove expired backups from ${this.folder.path}`));
+  /** Goes on while `hasTime`, and returns the number of backups that it removed. It also removes the temporary files of killed runs. */
+  removeExpired(now: number, hasTime: () => boolean): Promise<number> {
+    return this.#removeExpired(now, hasTime).catch(
+      failedTo(`remove expired backups from ${this.folder.path}`),
+    );
   }
 
-  async #removeExpired(now: number): Promise<number> {
+  async #removeExpired(now: number, hasTime: () => boolean): Promise<number> {
     const isExpired = ({ expiresAt }: BackupHeader): boolean => Date.parse(expiresAt) / 1000 <= now;
     let removed = 0;
     for await (const fileName of this.folder.fileNames()) {
+      if (!hasTime()) break;
       try {
         if (isTemporary(fileName)) {
           const path = join(this.folder.path, fileName);
@@ -135,8 +142,11 @@ export class BackupStore {
 }
 
 /** Checks the key and the folder. A real run creates the folder, and a dry run gets no store. */
-export async function openBackupStore(options: BackupOptions): Promise<BackupStore | undefined> {
-  const folder = new BackupFolder(options.folder);
+export async function openBackupStore(
+  options: BackupOptions,
+  stop?: AbortSignal,
+): Promise<BackupStore | undefined> {
+  const folder = new BackupFolder(options.folder, stop);
   const recipient = recipientOf(options.key);
   await recipient.wrapFileKey(new Uint8Array(16));
   try {

@@ -1,19 +1,20 @@
 import { ConfigError } from '../config/problems';
 import { resolveKind } from '../config/resolve-kinds';
 import { isInScope } from '../config/scope';
-import { loadSettings, outputFormatOf } from '../config/settings';
+import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
 import { deletesAbove } from '../decide/links';
+import { ApiError } from '../kube/errors';
 import type { Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import { meets, mismatchOf } from '../model/select';
 import type { ObjectFacts } from '../model/snapshot';
-import { explanationLines, unselected } from '../output/explanation';
+import { DEFAULT_RULES_NOTE, explanationLines, undecided, type Undecided } from '../output/explanation';
 import { conclude } from '../output/findings';
 import { jsonReportLines } from '../output/json';
-import type { JsonObject } from '../output/json-schema';
 import { markdownLines } from '../output/markdown';
 import { describeOwners, emptyReport, type Report } from '../output/report';
 import { describeScope } from '../output/wording';
+import { graceMarkOf } from '../read/activity';
 import { ownersOf } from '../read/facts';
 import type { Reading, Source } from '../read/source';
 import { labelOf, someOf } from '../util/text';
@@ -56,6 +57,21 @@ async function findUnselected(
   return found.filter(({ metadata }) => !failed || rules.every((rule) => mismatchOf(rule, kind, metadata)));
 }
 
+/** A team member may be allowed to read one object, and not all that a run reads. Its grace mark is still an answer. */
+async function findMarked(kind: Kind, name: string, source: Source, session: Session): Promise<ApiObject[]> {
+  const { settings, problems } = session;
+  const found = await source.findNamed(kind, name).catch((error: unknown) => {
+    if (error instanceof ApiError) return [];
+    throw error;
+  });
+  const marked = found.filter(graceMarkOf);
+  if (marked.length > 0 && settings.usesDefaultRules) {
+    for (const error of problems.errors) problems.notice(`the default preset could not be checked: ${error}`);
+    problems.errors.clear();
+  }
+  return marked;
+}
+
 /** Says that the plan deletes an object with its owner, if it does. */
 async function cascadeNoteFor(
   object: Pick<ObjectFacts, 'namespace' | 'uid' | 'owners'>,
@@ -75,10 +91,13 @@ async function cascadeNoteFor(
 }
 
 /** Runs the same dry run as `run`, and leaves in the report only the decisions on the one name. */
-async function explain(execution: Execution, report: Report): Promise<JsonObject[]> {
-  const { subject, rest } = splitSubject(execution.invocation);
-  if (!subject) throw new ConfigError(['name the object as KIND/NAME, such as secret/job-1-token']);
-  const settings = await loadSettings(rest);
+async function explain(
+  subject: { spelling: string; name: string },
+  settings: Settings,
+  execution: Execution,
+  report: Report,
+): Promise<Undecided[]> {
+  report.clusterName = settings.clusterName;
   report.startedAt = settings.now ?? report.startedAt;
   const session = startSession({ ...settings, dryRun: true, backup: undefined }, execution);
   const source = await openSource(session);
@@ -101,23 +120,38 @@ async function explain(execution: Execution, report: Report): Promise<JsonObject
           },
     ),
   );
-  const isAnswered = report.entries.length > 0 || report.read === undefined;
-  const others = isAnswered ? [] : await findUnselected(kind, subject.name, source, report);
+  if (report.entries.length > 0) return [];
+  if (report.read === undefined)
+    return (await findMarked(kind, subject.name, source, session)).map((object) =>
+      undecided(kind, object, undefined, source.scope),
+    );
   return Promise.all(
-    others.map(async (object) => {
-      const described = unselected(kind, object, report.rules, source.scope);
-      const owners = ownersOf(object.metadata);
-      return { ...described, note: await cascadeNoteFor({ ...described, owners }, reading, report) };
+    (await findUnselected(kind, subject.name, source, report)).map(async (object) => {
+      const { json, marks } = undecided(kind, object, report.rules, source.scope);
+      const note = await cascadeNoteFor({ ...json, owners: ownersOf(object.metadata) }, reading, report);
+      return { json: { ...json, note }, marks };
     }),
   );
 }
 
 /** `sweeper explain KIND/NAME`. */
 export async function explainCommand(execution: Execution): Promise<Iterable<string>> {
-  const report = emptyReport(execution.problems, true);
-  const others = (await execution.attempt(() => explain(execution, report))) ?? [];
-  const format = outputFormatOf(execution.invocation);
-  if (format === 'json') return jsonReportLines(report, execution.exitCode, others);
-  if (format === 'markdown' && others.length === 0) return markdownLines(report, true);
-  return explanationLines(report, others, execution.terminal.layout);
+  const { invocation, terminal, problems } = execution;
+  const report = emptyReport(problems, true);
+  const answer = await execution.attempt(async () => {
+    const { subject, rest } = splitSubject(invocation);
+    if (!subject) throw new ConfigError(['name the object as KIND/NAME, such as secret/job-1-token']);
+    const settings = await loadSettings(rest);
+    return { ...settings, others: await explain(subject, settings, execution, report) };
+  });
+  const { others = [], usesDefaultRules = false } = answer ?? {};
+  const format = outputFormatOf(invocation);
+  const isText = format !== 'json' && (format !== 'markdown' || others.length > 0);
+  const isAnswered = report.entries.length + others.length > 0;
+  if (usesDefaultRules && !(isText && isAnswered)) problems.notice(DEFAULT_RULES_NOTE);
+  if (isText) return explanationLines(report, others, { usesDefaultRules, layout: terminal.layout });
+  const objects = others.map(({ json }) => json);
+  return format === 'json'
+    ? jsonReportLines(report, execution.exitCode, objects)
+    : markdownLines(report, execution.exitCode, true);
 }

@@ -65,11 +65,13 @@ Examples:
 
 export const RESTORE_HELP = `
 It creates only Secrets and ConfigMaps, and never overwrites. For other kinds,
--o yaml prints a manifest. Each flag is also a variable: --identity is
-SWEEPER_IDENTITY.
+-o yaml prints a manifest. --all needs --run or --rule, and the same command
+without --all and --identity lists what it would create. Each flag is also a
+variable: --identity is SWEEPER_IDENTITY.
 
 Examples:
   sweeper restore --backup backups -n ci          list, with no key or cluster
+  sweeper restore --all --run ID --backup backups --identity key.txt
   sweeper restore secret/ci-42 -n ci --backup backups --identity key.txt
   sweeper restore job/ci-42 -n ci --backup backups --identity key.txt -o yaml
 

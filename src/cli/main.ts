@@ -71,8 +71,8 @@ const COMMANDS: readonly Row[] = [
   },
   {
     name: 'restore',
-    summary: 'list backups, or create a deleted object again',
-    usage: '[KIND/NAME] --backup <folder> [options]',
+    summary: 'list backups, or create deleted objects again',
+    usage: '[KIND/NAME | --all] --backup <folder> [options]',
     help: help.RESTORE_HELP,
     flagGroups: RESTORE_FLAG_GROUPS,
     // Loaded here, so that no other command pays for the age library.

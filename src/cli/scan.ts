@@ -3,7 +3,7 @@ import { flagName, FLAGS, variableName } from '../config/flags';
 import { type Invocation, readFlags } from '../config/invocation';
 import { ConfigError } from '../config/problems';
 import { loadSettings, outputFormatOf, type Settings } from '../config/settings';
-import { markdownProblems } from '../output/markdown';
+import { markdownProblems } from '../output/markdown-text';
 import { jsonScanLines } from '../scan/json';
 import { markdownLines } from '../scan/markdown';
 import { type GivenFlags, nextSteps } from '../scan/next';

@@ -20,9 +20,8 @@ export interface Session extends Pick<Execution, 'invocation' | 'terminal' | 'pr
 
 /** Starts the time budget. */
 export function startSession(settings: Settings, { invocation, terminal, problems }: Execution): Session {
-  for (const { name, when, abandoned } of settings.rules)
-    for (const notice of [...(when?.notices ?? []), ...(abandoned?.notices ?? [])])
-      problems.notice(`rule ${name}: ${notice}`);
+  for (const { name, notices = [] } of settings.rules)
+    for (const notice of notices) problems.notice(`rule ${name}: ${notice}`);
   return {
     settings,
     invocation,

@@ -10,18 +10,41 @@ import { plan, type PlanOptions } from '../decide/plan';
 import { ApiError } from '../kube/errors';
 import { isStep, type Plan } from '../model/decision';
 import type { Snapshot } from '../model/snapshot';
-import { commonestPrefixes } from '../output/prefixes';
-import { entryOf, type Report } from '../output/report';
+import { entryOf, permittedPart, type Report } from '../output/report';
 import { describeOutcome } from '../output/wording';
 import type { Reading, RunReading, Source } from '../read/source';
 import { optimizeForWrites } from './optimizer';
 import type { Session } from './session';
 
-async function openBackups(settings: Settings, { server }: Source): Promise<BackupStore | undefined> {
-  const { backup: folder, backupKey: key, backupKeep: keepSeconds, dryRun } = settings;
+/** The share of the time budget that removing expired backups may take. */
+const SHARE_FOR_EXPIRED = 0.1;
+
+async function openBackups(
+  { settings, budget }: Session,
+  { server }: Source,
+  { runId }: Report,
+): Promise<BackupStore | undefined> {
+  const { backup: folder, backupKey: key, backupKeep: keepSeconds, dryRun, clusterName } = settings;
   if (folder === undefined || key === undefined || server === undefined) return undefined;
   const { openBackupStore } = await import('../backup/store');
-  return openBackupStore({ folder, key, keepSeconds, dryRun, server });
+  return openBackupStore({ folder, key, keepSeconds, dryRun, server, runId, clusterName }, budget.stop);
+}
+
+async function removeExpired(backups: BackupStore, serverNow: number, session: Session): Promise<void> {
+  const { settings, invocation, problems } = session;
+  const endsAt = invocation.clock() + settings.timeout * SHARE_FOR_EXPIRED * 1000;
+  const hasTime = (): boolean => invocation.clock() < endsAt;
+  try {
+    // The earlier of the two clocks, so that a wrong one makes no backup look expired.
+    await backups.removeExpired(Math.min(serverNow, Date.now() / 1000), hasTime);
+  } catch (error) {
+    if (!(error instanceof BackupError)) throw error;
+    problems.warn(error.message);
+  }
+  if (!hasTime())
+    problems.notice(
+      'removing expired backups took a tenth of the time budget, so the rest are left for the next run. If this repeats, raise --timeout',
+    );
 }
 
 function withSelected({ snapshots, selection }: Reading): Snapshot[] {
@@ -37,13 +60,14 @@ async function capOf({ maxDeletes, readOnly }: Settings, reading: RunReading): P
   return { maxDeletes, isSpentIn: (namespace) => writable.size === 0 || writable.has(namespace) };
 }
 
-/** Only the cap makes one namespace wait for the plans of the others. */
+/** Only the limits on deletes make one namespace wait for the plans of the others. */
 function startPlans(
   { snapshots, selection, complete }: Reading,
   options: PlanOptions,
   { problems }: Session,
 ): Promise<Plan[]>[] {
-  const batches = options.cap ? [snapshots] : snapshots.map((snapshot) => [snapshot]);
+  const batches =
+    (options.cap ?? options.abortAbove) !== undefined ? [snapshots] : snapshots.map((snapshot) => [snapshot]);
   return batches.map((batch) =>
     complete(plan(batch, selection, options)).catch((error: unknown) => {
       if (!(error instanceof ApiError)) throw error;
@@ -63,14 +87,15 @@ async function act(
   if (settings.dryRun || !live) return;
   const { concurrency } = settings;
   const { clock } = invocation;
-  const events = new EventWriter(live.client, clock);
+  const events = new EventWriter(live.client, clock, report.runId);
   let total = 0;
   const counted = batches.map(async (batch) => {
-    const steps = (await batch).reduce((count, { decisions }) => count + decisions.filter(isStep).length, 0);
+    const plans = (await batch).map((each) => permittedPart(each, report));
+    const steps = plans.reduce((count, { decisions }) => count + decisions.filter(isStep).length, 0);
     total += steps;
     terminal.addWork('Sweeping', steps);
     optimizeForWrites(total);
-    return batch;
+    return plans;
   });
   await apply(counted, {
     ...reading,
@@ -92,13 +117,13 @@ async function act(
 }
 
 /** One whole run: snapshots, then plans, then outcomes unless it is dry. Each goes into the report when it is known. */
-export async function sweep(source: Source, session: Session, report: Report): Promise<Reading> {
+export async function sweep(source: Source, session: Session, report: Report): Promise<RunReading> {
   const { settings, terminal, problems, budget } = session;
   report.origin = source.origin;
   report.scope = source.scope;
   const reviewed = settings.only === undefined ? undefined : await readReviewedPlan(settings.only, budget);
   if (reviewed) requireRulesOf(reviewed, settings);
-  const backups = await openBackups(settings, source);
+  const backups = await openBackups(session, source, report);
   report.rules = await resolveRules(settings.rules, source.findKinds);
 
   terminal.begin('Reading');
@@ -107,18 +132,16 @@ export async function sweep(source: Source, session: Session, report: Report): P
   if (snapshots.length === 0 && problems.errors.size > 0) return reading;
   report.reviewed = reviewed;
   report.read = snapshots.reduce((count, { objects }) => count + objects.length, 0);
-  if (withSelected(reading).length === 0) report.prefixesSeen = commonestPrefixes(snapshots, report.rules);
   const markTime = snapshots.reduce(
     (latest, { serverNow }) => Math.max(latest, serverNow),
     snapshots[0]?.serverNow ?? Date.now() / 1000,
   );
   // Before the deletes, so that a disk which is full of expired backups has room again.
-  await backups?.removeExpired(markTime).catch((error: unknown) => {
-    if (!(error instanceof BackupError)) throw error;
-    problems.warn(error.message);
-  });
+  if (backups) await removeExpired(backups, markTime, session);
 
-  const batches = startPlans(reading, { markTime, reviewed, cap: await capOf(settings, reading) }, session);
+  const { abortAbove } = settings;
+  const cap = await capOf(settings, reading);
+  const batches = startPlans(reading, { markTime, reviewed, cap, abortAbove }, session);
   try {
     await act(batches, reading, { backups, markTime }, session, report);
   } finally {

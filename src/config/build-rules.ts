@@ -48,6 +48,19 @@ function toRule(entry: RuleEntry, name: string): SpelledRule {
   return { ...rule, prefixes: prefix, grace: entry.action === 'delete' ? entry.grace : undefined };
 }
 
+/** Beside a preset, a key replaces the preset's own. Users expect it to narrow, as `--selector` does. */
+function wideningsOf(base: RuleEntry, { preset, selector, prefix }: RuleEntry): string[] {
+  const dropped = base.selector?.filter(({ text }) => selector?.every((own) => own.text !== text)) ?? [];
+  const added = prefix?.filter((own) => base.prefix?.every((each) => !own.startsWith(each))) ?? [];
+  const labels = dropped.map(({ text }) => text).join(',');
+  const replaces = `replaces that of the preset ${preset ?? ''}, and does not narrow it`;
+  return [
+    dropped.length > 0 && `its selector ${replaces}. To narrow it, add ${labels} to the selector`,
+    added.length > 0 &&
+      `its prefix ${replaces}: it selects ${added.join(', ')} in place of ${base.prefix?.join(', ') ?? ''}`,
+  ].filter((notice) => notice !== false);
+}
+
 /** Turns an entry, from a file or from flags, into its rules: one, or as many as its preset has. */
 export function buildRules(
   given: RuleEntry,
@@ -59,6 +72,11 @@ export function buildRules(
     const entry: RuleEntry = { ...RULE_DEFAULTS, ...base, ...given };
     if (given.all && !('kinds' in given || 'kinds' in base)) reportProblem(['all'], 'needs kinds: list them');
     else checkRule(entry, reportProblem);
-    return toRule(entry, fallbackName);
+    const conditions = [given.when, given.abandoned].filter((each) => each !== undefined);
+    return {
+      ...toRule(entry, fallbackName),
+      notices: [...wideningsOf(base, given), ...conditions.flatMap(({ notices }) => notices)],
+      keysToCheck: conditions.flatMap(({ keys }) => keys),
+    };
   });
 }

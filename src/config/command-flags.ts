@@ -1,4 +1,5 @@
 import { InvalidValue } from '../util/problems';
+import { parseDuration, parseTime } from '../util/time';
 import { holdsPrivateKey } from './backup-key';
 import { type Flag, FLAG_GROUPS, FLAGS, flagsIn } from './flags';
 import { oneOf, parsedBy, text } from './values';
@@ -9,12 +10,25 @@ const identityFile = parsedBy((input) => {
   return input;
 });
 
+/** A time in seconds. A duration counts back from now. */
+const since = parsedBy((input) => {
+  if (!/^\d{4}-/.test(input)) return Date.now() / 1000 - parseDuration(input);
+  const seconds = parseTime(input);
+  if (Number.isNaN(seconds))
+    throw new InvalidValue('must be a time such as 2027-01-31T12:00:00Z, or a duration such as 12h');
+  return seconds;
+});
+
 // Stryker disable StringLiteral: help texts
 /** The flags of `sweeper restore` under their headings in the help. */
 export const RESTORE_FLAG_GROUPS = {
   'Which backup:': {
     backup: { argument: 'folder', schema: text, help: 'the folder that run saved to' },
     namespace: { ...FLAGS.namespace, help: "(default: all to list, the context's to restore)" },
+    run: { argument: 'id', schema: text, help: 'only the backups of this run' },
+    rule: { argument: 'name', schema: text, help: 'only the backups of this rule' },
+    since: { argument: 'time|duration', schema: since, help: 'only those saved since then, such as 12h' },
+    clusterName: { ...FLAGS.clusterName, help: 'leave out those of other clusters' },
     uid: { argument: 'uid', schema: text, help: 'choose among backups of one name' },
     identity: {
       argument: 'file',
@@ -24,6 +38,8 @@ export const RESTORE_FLAG_GROUPS = {
   },
   'Where to restore:': { kubeconfig: FLAGS.kubeconfig, context: FLAGS.context, as: FLAGS.as },
   'How:': {
+    all: { ...FLAGS.dryRun, help: 'create every Secret and ConfigMap in the list' },
+    timeout: FLAGS.timeout,
     dryRun: { ...FLAGS.dryRun, help: 'check everything, create nothing' },
     output: {
       short: 'o',

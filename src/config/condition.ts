@@ -1,6 +1,7 @@
 import { MAX_STEPS, OutOfSteps, withBudget } from '../cel/budget';
 import { compileProgram, type Program } from '../cel/compile';
-import { type Reads, readsOf } from '../cel/reads';
+import { keyRoutesOf } from '../cel/keys';
+import { readsOf } from '../cel/reads';
 import { parse } from '../cel/syntax';
 import { DYN, parseType, typeText } from '../cel/types';
 import { EvaluationFailure, Timestamp, type Value } from '../cel/values';
@@ -35,10 +36,14 @@ function describeFailure(error: unknown): string {
   return `${error.message} in \`${oneLine(error.part ?? '')}\`${error.fix ? `: ${error.fix}` : ''}`;
 }
 
-function compile(source: string): Program & { reads: Reads } {
+function compile(source: string): Program & Pick<Condition, 'reads' | 'keys'> {
   try {
     const expression = parse(source);
-    return { ...compileProgram(expression, VARIABLES), reads: readsOf(expression) };
+    return {
+      ...compileProgram(expression, VARIABLES),
+      reads: readsOf(expression),
+      keys: keyRoutesOf(expression),
+    };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new InvalidValue('does not compile (it is nested too deeply): make it shorter');
@@ -46,14 +51,15 @@ function compile(source: string): Program & { reads: Reads } {
 }
 
 /** Compiles a CEL expression over `object`, `owners`, `pods` and `now`. */
-export function compileCondition(source: string): Condition & { notices: readonly string[] } {
-  const { type, run, reads, notices } = compile(source);
+export function compileCondition(source: string): Condition {
+  const { type, run, reads, keys, notices } = compile(source);
   if (type.name !== 'bool' && type.name !== DYN.name)
     throw new InvalidValue(`has the type ${typeText(type)}: make it true or false`);
   let steps = MAX_STEPS;
   return {
     source: oneLine(source),
     reads,
+    keys,
     notices,
     evaluate({ object, owners, pods, now }) {
       try {

@@ -69,6 +69,8 @@ const serviceAccount = parsedBy((input) => {
   return { namespace: inNamespace, name };
 });
 
+const clusterName = text.max(253, 'is too long: use at most 253 characters');
+
 const toggle = (help: string, short?: string): Flag<boolean> => ({ help, short, schema: onOrOff });
 const value = <T>(argument: string, schema: z.ZodType<T>, help: string): Flag<T> => ({
   argument,
@@ -125,6 +127,7 @@ export const FLAG_GROUPS = {
     backupKey: value('age1…', parsedBy(parseBackupKey), 'the age public key for backups'),
     backupKeep: value('duration', duration, 'when backups expire (default: 30d)'),
     maxDeletes: value('n', wholeNumber(0, 1e9), 'leave the rest for the next run'),
+    abortAbove: value('n', wholeNumber(0, 1e9), 'delete nothing if more are planned'),
     concurrency: value('n', wholeNumber(1, 1000), 'requests at once (default: 16)'),
     timeout: value('duration', duration, 'time budget (default: 9m)'),
     events: toggle('an Event for each object acted on'),
@@ -141,6 +144,7 @@ export const FLAG_GROUPS = {
     search: value('where', oneOf(SEARCH_PLACES), 'list on everything: namespaces or cluster'),
   },
   'Monitoring:': {
+    clusterName: value('name', clusterName, 'for reports, metrics and backups'),
     metricsFile: value('file', text, 'write Prometheus metrics to this file'),
     metricsLabel: { ...value('name=value', metricsLabel, 'add this label to every metric'), repeat: 'each' },
     pushgateway: value('url', httpUrl, 'push them to this Pushgateway'),

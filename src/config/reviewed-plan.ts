@@ -54,11 +54,8 @@ export async function readReviewedPlan(path: string, budget: Interruptible): Pro
 }
 
 /** Without the rules of its dry run, a reviewed plan would do nothing, and look like a success. */
-export function requireRulesOf(
-  reviewed: ReviewedPlan,
-  { config, preset, prefix, selector, rules }: Settings,
-): void {
-  if (config ?? preset ?? prefix ?? selector) return;
+export function requireRulesOf(reviewed: ReviewedPlan, { usesDefaultRules, rules }: Settings): void {
+  if (!usesDefaultRules) return;
   const names = new Set([...reviewed.values()].flatMap(({ rule }) => rule ?? []));
   const others = [...names].filter((name) => !rules.some((rule) => rule.name === name));
   if (others.length > 0)

@@ -16,7 +16,7 @@ export interface Scope {
   selected?: ReadonlySet<string>;
 }
 
-const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
+export const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
 
 function isExcluded(excluded: readonly string[], namespace: string): boolean {
   return excluded.some((pattern) => fitsWildcard(pattern, namespace));

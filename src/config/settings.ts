@@ -7,7 +7,7 @@ import { ConfigError } from './problems';
 import { MAX_RULES_FILE_MIB, parseRulesFile, type RulesFile } from './rules-file';
 import { chooseScope, type Scope } from './scope';
 
-const DEFAULTS = {
+export const DEFAULTS = {
   dryRun: false,
   concurrency: 16,
   timeout: 9 * 60,
@@ -22,6 +22,8 @@ const DEFAULTS = {
 export type Settings = FlagValues &
   typeof DEFAULTS & {
     rules: readonly SpelledRule[];
+    /** Nothing chose the rules, so they are those of the default preset. */
+    usesDefaultRules: boolean;
     scope: Scope;
     /** Where the rules file alone would sweep, if it chooses namespaces. */
     configured?: Scope;
@@ -39,6 +41,11 @@ function checkCombinations({ values, sourceOf }: Given, problems: string[]): voi
   for (const [key, needed, fix] of NEEDS)
     if (key in values && !(needed in values))
       problems.push(`${sourceOf(key)}: needs ${sourceOf(needed)}: ${fix}`);
+  const { clusterName, metricsLabel = [] } = values;
+  if (clusterName && metricsLabel.some(([name, value]) => name === 'cluster' && value !== clusterName))
+    problems.push(
+      `${sourceOf('metricsLabel')}: ${sourceOf('clusterName')} sets the label cluster: keep one of the two`,
+    );
   const [first, second] = (['config', 'from', 'only'] as const).filter((key) => values[key] === '-');
   if (first && second)
     problems.push(
@@ -78,7 +85,8 @@ export async function loadSettings(invocation: Invocation): Promise<Settings> {
     (file.namespaces ?? file.allNamespaces ?? file.namespaceSelector)
       ? chooseScope({ ...given, values: {} }, file, [])
       : undefined;
-  return { ...DEFAULTS, ...values, dryRun, rules, scope, configured };
+  const usesDefaultRules = !['config', 'preset', 'prefix', 'selector'].some((key) => key in values);
+  return { ...DEFAULTS, ...values, dryRun, rules, usesDefaultRules, scope, configured };
 }
 
 /** Reads the format alone, so that a refused configuration is reported in that format too. */

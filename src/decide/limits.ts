@@ -1,6 +1,6 @@
 import { type Decision, isStep, keptFor, perList, type Reasons, type ReviewedPlan } from '../model/decision';
 import type { ObjectFacts } from '../model/snapshot';
-import { formatCount } from '../util/text';
+import { countOf, formatCount } from '../util/text';
 import { withCascades } from './cascade';
 import type { Relations } from './relations';
 
@@ -69,4 +69,12 @@ export function withinCap(drafts: readonly Draft[], { maxDeletes, isSpentIn }: C
   return drafts.map((draft) =>
     isCapped(draft) ? keepUnless(draft, isAllowed, [{ code: 'limit-reached', message }]) : draft,
   );
+}
+
+/** Nothing if the drafts have at most so many deletes together. */
+export function whyTooLarge(drafts: readonly Draft[], most: number): string | undefined {
+  const { length } = drafts.flatMap(({ decisions }) => decisions.filter(({ action }) => action === 'delete'));
+  return length > most
+    ? `the plan has ${countOf(length, 'delete')}, and --abort-above is ${formatCount(most)}, so nothing is deleted. Check the rules. If the plan is right, save it with --dry-run -o json > plan.json, and run with --only plan.json`
+    : undefined;
 }

@@ -8,7 +8,7 @@ import { otherOwnersToLookUp, withCascades } from './cascade';
 import { evaluateAll } from './evaluate-all';
 import { mayUnmark, withGrace } from './grace';
 import { SlowPattern } from './groups';
-import { type Cap, type Draft, withinCap, withinReviewed } from './limits';
+import { type Cap, type Draft, whyTooLarge, withinCap, withinReviewed } from './limits';
 import { mayHoldBackOwners, readLinks } from './links';
 import { inOrder } from './order';
 import { findRecent } from './recent';
@@ -20,6 +20,8 @@ export interface PlanOptions {
   /** From `--only`. */
   readonly reviewed?: ReviewedPlan;
   readonly cap?: Cap;
+  /** The most deletes that the plans may have together, before the cap. It does not apply to a reviewed plan. */
+  readonly abortAbove?: number;
   /** For the check before a write. Such a plan does not search, and does not unmark. */
   readonly again?: {
     /** Every other object stays. */
@@ -140,7 +142,7 @@ function* together<T>(plannings: readonly Planning<T>[]): Planning<T[]> {
 
 /**
  * The one decision: for `run`, for the check before a write, for `explain`, `--from` and `scan`. It gives a plan for
- * each snapshot. Only the cap joins them, so a caller without a cap can plan each namespace by itself.
+ * each snapshot. Only `cap` and `abortAbove` join them, so a caller without these can plan each namespace by itself.
  */
 export function* plan(
   snapshots: readonly Snapshot[],
@@ -148,9 +150,13 @@ export function* plan(
   options: PlanOptions = {},
 ): Planning<Plan[]> {
   const drafts = yield* together(snapshots.map((snapshot) => orLeftAlone(snapshot, selection, options)));
-  return (options.cap ? withinCap(drafts, options.cap) : drafts).map(({ relations, decisions, error }) => ({
+  const { cap, abortAbove, reviewed } = options;
+  const aborted = abortAbove === undefined || reviewed ? undefined : whyTooLarge(drafts, abortAbove);
+  // An aborted plan stays whole, so that all of it can be reviewed.
+  return (cap && !aborted ? withinCap(drafts, cap) : drafts).map(({ relations, decisions, error }) => ({
     snapshot: relations.snapshot,
     decisions,
     error,
+    aborted,
   }));
 }

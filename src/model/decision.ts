@@ -80,6 +80,8 @@ export interface Plan {
   readonly decisions: readonly Decision[];
   /** Why nothing could be decided. */
   readonly error?: string;
+  /** Why only its unmarks may be carried out. */
+  readonly aborted?: string;
 }
 
 /** From this length on, a list of objects is gone through once, and not once for each that depends on it. */

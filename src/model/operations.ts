@@ -7,10 +7,13 @@ export const NUDGE_ANNOTATION = 'sweeper/nudged';
 export const MARK_ANNOTATION = 'sweeper/marked';
 /** Holds the name of the rule that set the mark. */
 export const MARKED_BY_ANNOTATION = 'sweeper/marked-by';
-/** Holds the RFC 3339 time from which the object may be deleted. It is for people, and is never read. */
-const DUE_ANNOTATION = 'sweeper/due-at';
+/** Holds the RFC 3339 time from which the object may be deleted. It is for people, and decides nothing. */
+export const DUE_ANNOTATION = 'sweeper/due-at';
 /** Marks have a field manager of their own, so that writing one is not activity. */
 export const MARK_MANAGER = 'sweeper-mark';
+
+export const HOW_TO_KEEP =
+  'To keep it, annotate it with sweeper/keep=true. Under Flux, do that in Git, or with kubectl --field-manager=flux-client-side-apply.';
 
 /** On the server's clock, in seconds. */
 export interface Times {

@@ -1,3 +1,4 @@
+import type { KeyRoute } from '../cel/keys';
 import type { FieldPath, Reads } from '../cel/reads';
 import { isCustom, isSpelled, type Kind } from '../kube/kinds';
 import { fitsWildcard } from '../util/text';
@@ -31,7 +32,8 @@ export interface ConditionInput {
 export interface Condition {
   readonly source: string;
   readonly reads: Reads;
-  readonly notices?: readonly string[];
+  readonly keys: readonly KeyRoute[];
+  readonly notices: readonly string[];
   evaluate(input: ConditionInput): boolean | { failure: string };
 }
 
@@ -73,6 +75,10 @@ export interface Rule<K = Kind> {
   /** Kinds, as spelled, of which the cluster must serve one for the rule to make sense. */
   readonly requires: readonly string[];
   readonly action: Action;
+  /** What looks like a mistake in how it is written. */
+  readonly notices?: readonly string[];
+  /** The keys that the user's own conditions ask for. A preset's are known to be spelt right. */
+  readonly keysToCheck?: readonly KeyRoute[];
 }
 
 /** A rule whose kinds are still as the user spelled them. */

@@ -97,8 +97,17 @@ export interface JobFacts {
   ttl: number;
 }
 
+export interface GraceMark {
+  /** The time in `sweeper/marked`, or NaN if that is no time. */
+  markedAt?: number;
+  /** The rule in `sweeper/marked-by`. */
+  markedBy?: string;
+  /** The time in `sweeper/due-at`, or NaN. It is only shown. */
+  markedUntil?: number;
+}
+
 /** What is kept of one object: no more than a decision needs. */
-export interface ObjectFacts {
+export interface ObjectFacts extends GraceMark {
   readonly kind: Kind;
   readonly namespace: string;
   readonly name: string;
@@ -117,10 +126,6 @@ export interface ObjectFacts {
   /** The same for the values, of an object with an owner, if a rule deletes a custom kind. */
   labelValues?: string;
   marks?: Marks;
-  /** The time in its `sweeper/marked`, or NaN if that is no time. */
-  markedAt?: number;
-  /** The rule in its `sweeper/marked-by`. */
-  markedBy?: string;
   /** Of a custom resource, as far as the usual status fields tell. */
   failed?: true;
   /** Of a Service. */
@@ -132,6 +137,8 @@ export interface ObjectFacts {
   job?: JobFacts;
   /** Of a PVC. */
   bound?: boolean;
+  /** Of a bound PVC. */
+  storageBytes?: number;
   nudges?: number;
   /** The fields that some `when` or `show` reads. */
   body?: unknown;

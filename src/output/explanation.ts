@@ -1,14 +1,20 @@
+import { DEFAULT_PRESET } from '../config/presets';
 import { isInScope, type Scope } from '../config/scope';
 import { apiVersionOf, type Kind } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import { fieldsOf, fieldText } from '../model/fields';
+import { HOW_TO_KEEP } from '../model/operations';
 import type { Rule } from '../model/rule';
 import { mismatchOf, reservedReasonOf } from '../model/select';
-import { labelOf, printable, someOf, spanOf } from '../util/text';
-import { toJsonObject } from './json';
+import type { Marks } from '../model/snapshot';
+import { graceMarkOf } from '../read/activity';
+import { marksOf } from '../read/marks';
+import { labelOf, LAST_TIME, printable, someOf, spanOf, timestampOf } from '../util/text';
+import { parseTime } from '../util/time';
+import { jsonMarkOf, toJsonObject } from './json';
 import type { JsonObject } from './json-schema';
 import { labelled, type Layout } from './layout';
-import type { Entry, Report } from './report';
+import { type Entry, isInGrace, type Report } from './report';
 import { describeCascade, describeOrigin, describeRule, idleOf, resultText } from './wording';
 
 const COLUMN = 21;
@@ -29,20 +35,39 @@ function whyNotSelected(rule: Rule, kind: Kind, object: ApiObject): string {
   return 'it was created after the objects were read';
 }
 
-/** An object that no rule selects, with the cause for each rule. */
-export function unselected(kind: Kind, object: ApiObject, rules: readonly Rule[], scope: Scope): JsonObject {
+/** An object that has no decision. */
+export interface Undecided {
+  readonly json: JsonObject;
+  readonly marks?: Marks;
+}
+
+/** Gives the cause for each rule. Without rules, the object's grace mark is all that is known. */
+export function undecided(
+  kind: Kind,
+  object: ApiObject,
+  rules: readonly Rule[] | undefined,
+  scope: Scope,
+): Undecided {
   const { namespace = '', name, uid } = object.metadata;
   const causes = isInScope(scope, namespace)
-    ? new Set(rules.map((rule) => whyNotSelected(rule, kind, object)))
+    ? new Set(rules?.map((rule) => whyNotSelected(rule, kind, object)))
     : [`the namespace ${namespace} is not swept`];
+  const reasons = rules
+    ? [...causes].map((message) => ({ code: 'not-selected', message }))
+    : [{ code: 'in-grace', message: 'it has a grace mark, and was not checked with any rule' }];
+  const marked = jsonMarkOf(graceMarkOf(object) ?? {});
   return {
-    namespace,
-    apiVersion: apiVersionOf(kind),
-    kind: kind.name,
-    name,
-    uid,
-    action: 'keep',
-    reasons: [...causes].map((message) => ({ code: 'not-selected', message })),
+    json: {
+      namespace,
+      apiVersion: apiVersionOf(kind),
+      kind: kind.name,
+      name,
+      uid,
+      action: 'keep',
+      reasons,
+      marked,
+    },
+    marks: marksOf(object.metadata),
   };
 }
 
@@ -65,28 +90,77 @@ function factsOf(entry: Entry): Fact[] {
       reasons.at(-1)?.code === 'too-young' && reasons[0].code !== 'protected' ? 'old enough' : 'due',
       due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`,
     ],
-    ['cascade', describeCascade(entry, Infinity)],
+    ['cascade', describeCascade(entry.takesAlong, Infinity)],
     ['after', after.length > 0 && someOf(after.map(labelOf), 10)],
     ...fieldsOf(object, rule).map(([path, value]): Fact => ['field', `${path}: ${fieldText(value)}`]),
   ];
 }
 
+export const DEFAULT_RULES_NOTE = `no rules were given, so only the default preset ${DEFAULT_PRESET} was checked. For the answer of a run, give its --config or --preset`;
+
+function describeTime(at: number, secondsLeft: number): string {
+  return `${timestampOf(at)} (${secondsLeft > 0 ? `in ${spanOf(secondsLeft)}` : 'that time has passed'})`;
+}
+
+/** What an object's grace mark says by itself. */
+function fateByMark({ dueAt }: NonNullable<JsonObject['marked']>, marks: Marks = {}, now: number): string {
+  if (marks.keep ?? marks.unreadable ?? (marks.keepUntil ?? -Infinity) > now)
+    return 'marked, but now protected, so the next run removes the mark';
+  if (!dueAt) return 'marked, and will be deleted when the grace period of its rule ends';
+  return `marked, and will be deleted after ${describeTime(parseTime(dueAt), parseTime(dueAt) - now)}`;
+}
+
+/** Nothing if the rules keep or ignore an object for reasons that say nothing about its mark. */
+function fateByRules(entry: Entry, usesDefaultRules: boolean): string | undefined {
+  const { action, rule, due, object } = entry;
+  if (isInGrace(entry) && due && due.at < LAST_TIME) {
+    const deleted = action === 'mark' ? 'would mark, and delete' : 'marked, and will be deleted';
+    const waits = action === 'keep' && object.markedAt === undefined;
+    return `${waits ? 'will be deleted' : deleted} after ${describeTime(due.at, due.in)}`;
+  }
+  if (action === 'delete' && rule.grace) return 'would delete now, since its grace period has ended';
+  const ignoresMark = !rule.grace && (usesDefaultRules || action === 'keep');
+  return object.markedAt !== undefined && ignoresMark ? undefined : resultText(entry);
+}
+
+function markFacts({ marked }: JsonObject): Fact[] {
+  if (!marked) return [];
+  const { at = 'an unknown time', rule } = marked;
+  return [
+    ['marked', `at ${at}, by ${rule ? `the rule ${rule}` : 'a rule that the mark does not name'}`],
+    ['', HOW_TO_KEEP],
+  ];
+}
+
 /** The decision on each object of one name, for people. In a dry run, only what is deleted with its owner has a note. */
 export function* explanationLines(
-  { entries, origin }: Report,
-  others: readonly JsonObject[],
-  layout: Layout,
+  { entries, origin, startedAt }: Report,
+  others: readonly Undecided[],
+  { usesDefaultRules, layout }: { usesDefaultRules: boolean; layout: Layout },
 ): Generator<string> {
   const described = [
-    ...entries.map((entry) => ({ ...toJsonObject(entry), fate: resultText(entry), facts: factsOf(entry) })),
-    ...others.map((object) => ({ ...object, fate: 'not selected', facts: object.reasons.map(reasonFact) })),
+    ...entries.map((entry) => ({
+      json: toJsonObject(entry),
+      marks: entry.object.marks,
+      fate: fateByRules(entry, usesDefaultRules),
+      facts: factsOf(entry),
+    })),
+    ...others.map((other) => ({ ...other, fate: undefined, facts: other.json.reasons.map(reasonFact) })),
   ];
-  for (const [index, { kind, name, namespace, note, fate, facts }] of described.entries()) {
+  for (const [index, { json, marks, fate, facts }] of described.entries()) {
+    const { kind, name, namespace, note, marked } = json;
+    const own = fate ?? (marked ? fateByMark(marked, marks, startedAt) : 'not selected');
     if (index > 0) yield '';
     yield layout.paint.bold(
-      printable(`${kind}/${name} in ${namespace}: ${note ? 'would delete with its owner' : fate}`),
+      printable(`${kind}/${name} in ${namespace}: ${note ? 'would delete with its owner' : own}`),
     );
-    const all: Fact[] = [['note', note], ...(origin ? [describeOrigin(origin)] : []), ...facts];
+    const all: Fact[] = [
+      ['note', note],
+      ...markFacts(json),
+      ...(origin ? [describeOrigin(origin)] : []),
+      ['rules', usesDefaultRules && DEFAULT_RULES_NOTE],
+      ...facts,
+    ];
     for (const [label, text] of all) if (text) yield* labelled(`  ${label}`, text, COLUMN, layout);
   }
 }

@@ -90,7 +90,10 @@ function addOptionalReads(entries: readonly Entry[], { rules, problems }: Report
 }
 
 function addErrors({ entries, plans, outcomes, problems }: Report): void {
-  for (const { error } of plans) if (error) problems.fail(error);
+  for (const { error, aborted } of plans) {
+    if (aborted) problems.fail(aborted);
+    if (error) problems.fail(error);
+  }
   const failures = indexBy(
     entries,
     ({ rule, failure }) => failure && [`${rule.name}\n${failure.key}\n${failure.why}`],

@@ -32,6 +32,10 @@ const objectSchema = z.object({
     .string()
     .optional()
     .describe('When its minimum age, keep-until or grace period ends, in RFC 3339.'),
+  marked: z
+    .object({ at: z.string().optional(), rule: z.string().optional(), dueAt: z.string().optional() })
+    .optional()
+    .describe('Its sweeper/marked, sweeper/marked-by and sweeper/due-at when it was read.'),
   stuck: z.literal(true).optional().describe('Terminating for longer than minAge.'),
   fields: z
     .record(z.string(), z.union([plain, z.array(plain)]))
@@ -44,6 +48,8 @@ export const reportSchema = z.object({
   ok: z.boolean().describe('Whether the exit code is 0.'),
   exitCode: z.literal([0, 1, 2, 3]),
   dryRun: z.boolean(),
+  runId: z.string().optional().describe('Absent before 0.3.0, and for explain.'),
+  clusterName: z.string().optional().describe('From --cluster-name.'),
   startedAt: z.string().optional().describe('In RFC 3339. With --now, that time.'),
   context: z.string().optional(),
   server: z.string().optional(),

@@ -1,8 +1,9 @@
 import { apiVersionOf } from '../kube/kinds';
 import { fieldsOf } from '../model/fields';
 import { type Result, RESULTS } from '../model/operations';
+import type { GraceMark } from '../model/snapshot';
 import type { Problems } from '../util/problems';
-import { LAST_TIME, printable, timestampOf } from '../util/text';
+import { LAST_TIME, printable, shorten, timestampOf } from '../util/text';
 import type { JsonObject, JsonReport } from './json-schema';
 import {
   countsOf,
@@ -13,6 +14,17 @@ import {
   type Report,
   takenAlongOnly,
 } from './report';
+
+const LONGEST_RULE_NAME = 200;
+
+const jsonTimeOf = (time = NaN): string | undefined => (time < LAST_TIME ? timestampOf(time) : undefined);
+
+/** Anyone who may write to an object can put anything in these annotations. */
+export function jsonMarkOf({ markedAt, markedBy, markedUntil }: GraceMark): JsonObject['marked'] {
+  if (markedAt === undefined) return undefined;
+  const rule = markedBy && shorten(markedBy, LONGEST_RULE_NAME);
+  return { at: jsonTimeOf(markedAt), rule, dueAt: jsonTimeOf(markedUntil) };
+}
 
 export function toJsonObject(entry: Entry): JsonObject {
   const { object, rule, action, result, reasons, note, due } = entry;
@@ -29,7 +41,8 @@ export function toJsonObject(entry: Entry): JsonObject {
     reasons: [...reasons],
     note,
     takesAlong: entry.takesAlong?.map(({ kind, name, uid }) => ({ kind: kind.name, name, uid })),
-    dueAt: due && due.at < LAST_TIME ? timestampOf(due.at) : undefined,
+    dueAt: jsonTimeOf(due?.at),
+    marked: jsonMarkOf(object),
     stuck: entry.stuck ? true : undefined,
     fields: rule.show.length > 0 ? Object.fromEntries(fieldsOf(object, rule)) : undefined,
   };
@@ -53,6 +66,8 @@ export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit
     ok: exitCode === 0,
     exitCode,
     dryRun: report.dryRun,
+    runId: report.runId || undefined,
+    clusterName: report.clusterName,
     startedAt: timestampOf(report.startedAt),
     ...report.origin,
     summary: {
@@ -62,7 +77,7 @@ export function jsonHead(report: Report, exitCode: JsonReport['exitCode']): Omit
       stuck: countWhere(entries, ({ stuck }) => stuck),
       takenAlong: takenAlongOnly(entries).size,
       inGrace: countWhere(entries, isInGrace),
-      nextDueAt: dueAt === undefined ? undefined : timestampOf(dueAt),
+      nextDueAt: jsonTimeOf(dueAt),
       results: Object.fromEntries(results) as Record<Result, number>,
       counts: countsOf(entries),
     },

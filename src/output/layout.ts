@@ -41,10 +41,18 @@ export function labelled(label: string, text: string, column: number, { width, p
 
 export const GAP = '  ';
 
-export function widthsOf(rows: readonly (readonly string[])[]): number[] {
-  const widthOf = (column: number): number =>
-    rows.reduce((widest, cells) => Math.max(widest, printable(cells[column] ?? '').length), 0);
-  return rows[0]?.map((_, column) => widthOf(column)) ?? [];
+export function widthsOf(rows: Iterable<readonly string[]>): number[] {
+  const widths: number[] = [];
+  for (const cells of rows)
+    for (const [column, text] of cells.entries())
+      widths[column] = Math.max(widths[column] ?? 0, printable(text).length);
+  return widths;
+}
+
+/** Keeps both ends of a text, since names differ at either. */
+export function cutMiddle(text: string, width: number): string {
+  const head = Math.ceil((width - 1) / 2);
+  return text.length <= width ? text : `${text.slice(0, head)}…${text.slice(head + 1 - width)}`;
 }
 
 /** One line of a table. The columns from `firstNumber` on hold numbers. */

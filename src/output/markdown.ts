@@ -1,86 +1,141 @@
-import type { Problems } from '../util/problems';
-import { formatCount, labelOf, printable } from '../util/text';
-import { type Entry, type Report, takenAlongOnly } from './report';
-import { isListed, totalsOf } from './totals';
+import { indexBy } from '../util/index-by';
+import { countOf, formatCount, labelOf, shorten } from '../util/text';
+import type { JsonReport } from './json-schema';
+import { escaped, markdownProblems, markdownTable } from './markdown-text';
+import { countWhere, type Entry, isLeftOver, type Report } from './report';
 import {
-  describeCascade,
-  describeDue,
-  describeOrigin,
-  describeRule,
-  describeScope,
-  idleOf,
-  resultText,
-} from './wording';
+  familyRows,
+  isLong,
+  listedOf,
+  REST_HEADING,
+  reviewOf,
+  type Row,
+  rowOf,
+  takenAlongBy,
+} from './review';
+import { totalsOf } from './totals';
+import { describeCascade, describeDue, idleOf, openingOf, resultText, shortKindName } from './wording';
 
-/** With the totals, this many rows fit the size limit of a comment on a pull request. */
-const MOST_ROWS = 200;
+/** A comment on a pull request holds 65,536 characters. The rest is for what its author adds. */
+const MOST_BYTES = 59_000;
+/** For each of the problems, the opening and the totals, so that the objects always have room. */
+const MOST_BYTES_OF_PART = 7000;
+/** The first of these that fits is taken. */
+const ROW_COUNTS = [200, 100, 50, 20, 0];
+const LONGEST_VERDICT = 300;
 
-/** Text that Markdown shows as it is: no markup, HTML, link, mention or end of a cell. */
-export function escaped(text: string): string {
-  return printable(text)
-    .replace(/[\\`*_{}[\]()<>|~!$]/g, '\\$&')
-    .replace(/&/g, '&amp;')
-    .replace(/(?<=[@#])(?=\w)|(?<=:)(?=\/\/|[a-z_])|(?<=www)(?=\.)/gi, '&#8203;');
+const sizeOf = (lines: readonly string[]): number => Buffer.byteLength(lines.join('\n')) + 1;
+
+/** As many whole lines as fit, and one that counts the rest. */
+function within(lines: readonly string[], bytes: number): readonly string[] {
+  let room = bytes - 100;
+  const end = lines.findIndex((line) => {
+    room -= sizeOf([line]);
+    return room < 0;
+  });
+  if (end < 0) return lines;
+  return [
+    ...lines.slice(0, end),
+    '',
+    `… and ${countOf(lines.length - end, 'more line')}. \`--verbose\` lists all.`,
+  ];
 }
 
-/** The columns from `firstNumber` on hold numbers. */
-export function* markdownTable(
-  heading: readonly string[],
-  rows: Iterable<readonly string[]>,
-  firstNumber = Infinity,
-): Generator<string> {
-  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  yield* ['', line(heading), line(heading.map((_, column) => (column < firstNumber ? '---' : '--:')))];
-  for (const cells of rows) yield line(cells.map(escaped));
+function verdictOf({ entries, problems }: Report, exitCode: JsonReport['exitCode']): string {
+  if (exitCode === 3)
+    return `failed: --fail-on-orphans found ${countOf(countWhere(entries, isLeftOver), 'leftover')}`;
+  const [error = '--strict: the run had warnings'] = problems.errors;
+  if (exitCode !== 0) return `failed: ${shorten(error, LONGEST_VERDICT)}`;
+  const byResult = indexBy(entries, (entry) => (entry.action === 'keep' ? undefined : [resultText(entry)]));
+  const acts = [...byResult].map(([result, { length }]) => `${result} ${countOf(length, 'object')}`);
+  const nothing = entries.length > 0 ? 'every selected object is kept' : 'the rules select nothing';
+  return `passed: ${acts.join(', ') || nothing}`;
 }
 
-export function* markdownProblems({ errors, warnings, notices }: Problems): Generator<string> {
-  const lines = Object.entries({ Error: errors, Warning: warnings, Notice: notices }).flatMap(
-    ([label, messages]) => [...messages].slice(0, 20).map((message) => `- **${label}:** ${escaped(message)}`),
-  );
-  if (lines.length > 0) yield* ['', ...lines];
-}
-
-function cellsOf(entry: Entry): string[] {
-  const { object, rule, reasons, note } = entry;
-  const why = [
+function whyOf(row: Row): string {
+  const { reasons, note } = row.example;
+  return [
     ...reasons.map(({ code, message }) => `${code}: ${message}`),
     note,
-    describeDue(entry),
-    describeCascade(entry, 10),
-  ];
+    describeDue(row.example),
+    describeCascade(takenAlongBy(row), 10),
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function* everyObject(listed: readonly Entry[]): Generator<string> {
+  if (listed.length === 0) return;
+  function* rows(): Generator<string[]> {
+    for (const entry of listed) {
+      const { object, rule } = entry;
+      yield [
+        resultText(entry),
+        object.namespace,
+        labelOf(object),
+        rule.name,
+        idleOf(entry),
+        whyOf(rowOf(entry)),
+      ];
+    }
+  }
+  yield* markdownTable(['outcome', 'namespace', 'object', 'rule', 'idle', 'why'], rows());
+}
+
+function familyLines(all: readonly Row[], mostRows: number): string[] {
+  const { rows, rest } = reviewOf(all, mostRows);
+  const cells = rows.map((row) => {
+    const { pattern, members, example } = row;
+    const { object, rule } = example;
+    const objects = `${shortKindName(object.kind.name)}/${pattern}`;
+    const one = `${object.name}, idle ${idleOf(example)}`;
+    return [
+      resultText(example),
+      object.namespace,
+      objects,
+      formatCount(members.length),
+      rule.name,
+      one,
+      whyOf(row),
+    ];
+  });
+  const heading = ['outcome', 'namespace', 'objects', 'count', 'rule', 'example', 'why'];
   return [
-    resultText(entry),
-    object.namespace,
-    labelOf(object),
-    rule.name,
-    idleOf(entry),
-    why.filter(Boolean).join('; '),
+    ...(rows.length > 0 ? markdownTable(heading, cells) : []),
+    ...(rest.length > 0 ? ['', REST_HEADING, '', ...rest.map((text) => `- ${escaped(text)}`)] : []),
   ];
+}
+
+function objectLines(listed: readonly Entry[], room: number): readonly string[] {
+  const each = isLong(listed, false) ? undefined : [...everyObject(listed)];
+  if (each && sizeOf(each) <= room) return each;
+  const rows = familyRows(listed);
+  const mostRows = ROW_COUNTS.find((count) => sizeOf(familyLines(rows, count)) <= room - 100) ?? 0;
+  return within(familyLines(rows, mostRows), room);
 }
 
 /** The report for a pull request or a CI summary. */
-export function* markdownLines(report: Report, verbose: boolean): Generator<string> {
-  const { origin, scope, rules, read = 0, entries, dryRun } = report;
-  yield* [`### sweeper${dryRun ? ' (dry run)' : ''}`, ''];
-  const facts = [
-    ...(origin ? [describeOrigin(origin)] : []),
-    ...(scope ? [['namespaces', describeScope(scope)]] : []),
-    ...rules.map((rule) => ['rule', describeRule(rule)]),
-    ['objects', `${formatCount(read)} read, ${formatCount(entries.length)} selected`],
-  ];
-  for (const [label = '', text = ''] of facts) yield `- ${label}: ${escaped(text)}`;
-  for (const { heading, rows, firstNumber } of totalsOf(entries, takenAlongOnly(entries), verbose))
-    yield* markdownTable(
+export function* markdownLines(
+  report: Report,
+  exitCode: JsonReport['exitCode'],
+  verbose: boolean,
+): Generator<string> {
+  const { entries, dryRun, problems } = report;
+  const totals = totalsOf(entries, verbose).flatMap(({ heading, rows, firstNumber }) => [
+    ...markdownTable(
       heading.map((title) => title.toLowerCase()),
       rows.map(({ cells }) => cells),
       firstNumber,
-    );
-  const listed = entries.filter((entry) => isListed(entry, verbose));
-  const shown = verbose ? listed : listed.slice(0, MOST_ROWS);
-  if (shown.length > 0)
-    yield* markdownTable(['outcome', 'namespace', 'object', 'rule', 'idle', 'why'], shown.map(cellsOf));
-  if (shown.length < listed.length)
-    yield* ['', `… and ${formatCount(listed.length - shown.length)} more. \`--verbose\` lists all.`];
-  yield* markdownProblems(report.problems);
+    ),
+  ]);
+  const opening = ['', ...openingOf(report).map(([label, text]) => `- ${label}: ${escaped(text)}`)];
+  const head = [
+    `### sweeper${dryRun ? ' (dry run)' : ''} ${escaped(verdictOf(report, exitCode))}`,
+    ...[markdownProblems(problems), opening, totals].flatMap((lines) =>
+      verbose ? lines : within(lines, MOST_BYTES_OF_PART),
+    ),
+  ];
+  yield* head;
+  const listed = listedOf(entries, verbose);
+  yield* verbose ? everyObject(listed) : objectLines(listed, MOST_BYTES - sizeOf(head));
 }

@@ -1,8 +1,10 @@
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { Gauge, Registry } from 'prom-client';
+import { indexBy } from '../util/index-by';
 import { codeOf } from '../util/problems';
+import { printable } from '../util/text';
 import { post } from './post';
-import { countsOf, countWhere, isInGrace, nextDueAt, type Report } from './report';
+import { countsOf, countWhere, type Entry, isInGrace, isLeftOver, nextDueAt, type Report } from './report';
 
 /** What the metrics are made from. `labels` go on every sample. */
 export interface Measured {
@@ -41,10 +43,63 @@ function metricsOf({ report: { entries, dryRun }, failed }: Measured): Metric[] 
   ];
 }
 
+/** Counts for each set of labels. */
+type Samples = { labels: Record<string, string>; value: number }[];
+
+/** What a real run did to an object, or found it to be. A mark counts in every run, for as long as the delete is to come. */
+function findingOf(entry: Entry): string | undefined {
+  const { action, result, stuck, object } = entry;
+  if (result === 'done') return action;
+  if (entry.isDeletedWithOwner ?? result === 'gone') return undefined;
+  if (stuck) return 'stuck';
+  return isInGrace(entry) || (object.markedAt !== undefined && isLeftOver(entry)) ? 'mark' : undefined;
+}
+
+function namespaceObjects(entries: readonly Entry[]): Samples {
+  const alike = indexBy(entries, (entry) => {
+    const action = findingOf(entry);
+    return action ? [[entry.object.namespace, action, entry.rule.name].join(' ')] : undefined;
+  });
+  return [...alike.values()].map((members) => {
+    const [first] = members as [Entry];
+    const labels = {
+      object_namespace: first.object.namespace,
+      object_rule: printable(first.rule.name),
+      action: findingOf(first) ?? '',
+    };
+    return { labels, value: members.length };
+  });
+}
+
+function freedStorage(entries: readonly Entry[]): Samples {
+  const deleted = entries.filter(({ action, result }) => action === 'delete' && result === 'done');
+  const objects = new Set(deleted.flatMap(({ object, takesAlong = [] }) => [object, ...takesAlong]));
+  return [...indexBy(objects, ({ bound, namespace }) => (bound ? [namespace] : undefined))].map(
+    ([namespace, claims]) => ({
+      labels: { object_namespace: namespace },
+      value: claims.reduce((sum, { storageBytes = 0 }) => sum + storageBytes, 0),
+    }),
+  );
+}
+
+function labelledMetricsOf({ entries, dryRun }: Report): [name: string, help: string, Samples][] {
+  const real = dryRun ? [] : entries;
+  const counts = countsOf(entries).map(({ count, result = 'none', ...labels }) => ({
+    labels: { ...labels, result },
+    value: count,
+  }));
+  return [
+    ['objects', 'Selected objects of the last run.', counts],
+    ['namespace_objects', 'What the last real run did or found in each namespace.', namespaceObjects(real)],
+    ['namespace_freed_storage_bytes', 'The size of the bound PVCs that it deleted.', freedStorage(real)],
+  ];
+}
+
 async function render(measured: Measured, earlier = ''): Promise<string> {
   const { report } = measured;
   const registry = new Registry();
-  registry.setDefaultLabels(measured.labels);
+  const cluster = report.clusterName ? { cluster: printable(report.clusterName) } : undefined;
+  registry.setDefaultLabels({ ...measured.labels, ...cluster });
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name: `sweeper_${name}`, help, labelNames, registers: [registry] });
   for (const [name, help, value] of metricsOf(measured)) {
@@ -53,26 +108,31 @@ async function render(measured: Measured, earlier = ''): Promise<string> {
       value ?? Number(new RegExp(`^sweeper_${name}(?:\\{.*\\})? ([\\d.]+)\\s*$`, 'm').exec(earlier)?.[1]);
     if (!Number.isNaN(known)) gauge(name, help).set(known);
   }
-  const objects = gauge('objects', 'Selected objects of the last run.', [
-    'kind',
-    'action',
-    'result',
-    'reason',
-  ]);
-  // A push replaces a metric only if it has a sample of it, and the last run's counts must not linger.
-  if (report.entries.length === 0) objects.set({}, 0);
-  for (const { count, result = 'none', ...labels } of countsOf(report.entries))
-    objects.set({ ...labels, result }, count);
+  for (const [name, help, samples] of labelledMetricsOf(report)) {
+    const metric = gauge(name, help, Object.keys(samples[0]?.labels ?? {}));
+    // A push replaces a metric only if it has a sample of it, and the last run's counts must not linger.
+    if (samples.length === 0) metric.set(0);
+    for (const { labels, value } of samples) metric.set(labels, value);
+  }
   return registry.metrics();
+}
+
+/** In a Pushgateway's URL, any value but a plain word must be in base64. */
+function clusterGroupOf(name: string | undefined): string {
+  if (name === undefined) return '';
+  return /^\w[\w.-]*$/.test(name)
+    ? `/cluster/${name}`
+    : `/cluster@base64/${Buffer.from(printable(name)).toString('base64url')}`;
 }
 
 /** Adds to the group's metrics and does not replace them, so that the last success outlives a failed run. */
 export async function pushMetrics(gateway: URL, measured: Measured, timeoutMs: number): Promise<void> {
   const url = new URL(gateway);
   const base = url.pathname.replace(/\/+$/, '');
-  url.pathname = /\/metrics\/job(@base64)?\//.test(base)
+  const group = /\/metrics\/job(@base64)?\//.test(base)
     ? base
     : `${base.replace(/\/metrics$/, '')}/metrics/job/sweeper`;
+  url.pathname = group + clusterGroupOf(measured.report.clusterName);
   const problem = await post(url, Registry.PROMETHEUS_CONTENT_TYPE, await render(measured), timeoutMs);
   if (problem)
     measured.report.problems.warn(

@@ -20,6 +20,9 @@ export interface Entry extends Decision {
 /** What a run has found and done so far. It is printed however far the run gets. */
 export interface Report {
   dryRun: boolean;
+  /** Empty for `explain`. */
+  runId: string;
+  clusterName?: string;
   /** In seconds, on the local clock. */
   startedAt: number;
   readonly problems: Problems;
@@ -35,16 +38,16 @@ export interface Report {
   readonly collected: Set<ObjectFacts>;
   /** Derived from the plans and the outcomes by `conclude`. */
   entries: readonly Entry[];
-  /** Where nothing was selected: how the names that were there begin, and how many of each. */
-  prefixesSeen: readonly (readonly [string, number])[];
 }
 
 const PLANNED = { result: 'planned', note: undefined } as const;
+const ABORTED = skipped('--abort-above stopped the run');
 const STOPPED = skipped('the run was stopped');
 
 export function emptyReport(problems: Problems, dryRun: boolean, startedAt = Date.now() / 1000): Report {
   return {
     dryRun,
+    runId: '',
     startedAt,
     problems,
     rules: [],
@@ -52,7 +55,6 @@ export function emptyReport(problems: Problems, dryRun: boolean, startedAt = Dat
     outcomes: new Map(),
     collected: new Set(),
     entries: [],
-    prefixesSeen: [],
   };
 }
 
@@ -72,6 +74,13 @@ export function entryOf(decision: Decision, { outcomes, collected, dryRun }: Rep
   const listed = dryRun ? decision.takesAlong : decision.takesAlong?.filter((each) => collected.has(each));
   const takesAlong = isTaken(result) && listed?.length ? listed : undefined;
   return { object, rule, action, reasons, idleSeconds, after, takesAlong, result, note };
+}
+
+/** What `act` is given of a plan. The other steps of an aborted one get their outcome here. */
+export function permittedPart(plan: Plan, { outcomes }: Report): Plan {
+  if (!plan.aborted) return plan;
+  for (const step of plan.decisions.filter(isStep)) if (step.action !== 'unmark') outcomes.set(step, ABORTED);
+  return { ...plan, decisions: plan.decisions.filter(({ action }) => action === 'unmark') };
 }
 
 export function describeOwners({ owners }: Pick<ObjectFacts, 'owners'>): string {
@@ -97,11 +106,13 @@ export interface Count {
   count: number;
 }
 
-/** The entries under the result that they share, those acted on first. */
+/** What the entries under one count share. It sorts those acted on first. */
+export function resultKeyOf({ object, action, result, reasons }: Entry): string {
+  return `${Number(action === 'keep')} ${action} ${result ?? ''} ${object.kind.name} ${reasons[0].code}`;
+}
+
 export function groupedByResult(entries: readonly Entry[]): { count: Count; members: Entry[] }[] {
-  const groups = indexBy(entries, ({ object, action, result, reasons }) => [
-    `${Number(action === 'keep')} ${action} ${result ?? ''} ${object.kind.name} ${reasons[0].code}`,
-  ]);
+  const groups = indexBy(entries, (entry) => [resultKeyOf(entry)]);
   return [...groups]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, members]) => {

@@ -1,4 +1,4 @@
-import { codeOf, type Problems } from '../util/problems';
+import { codeOf, firstProblems, type Problems } from '../util/problems';
 import { durationOf, formatCount, printable } from '../util/text';
 import { type Layout, layoutOf } from './layout';
 
@@ -101,13 +101,8 @@ export class Terminal {
   async printProblems({ notices, warnings, errors }: Problems): Promise<void> {
     this.end();
     const { paint } = this.#logLayout;
-    const linesOf = (label: string, messages: Set<string>): string[] => {
-      const more = messages.size - PROBLEMS_SHOWN;
-      const shown = [...messages]
-        .slice(0, PROBLEMS_SHOWN)
-        .concat(more > 0 ? `and ${formatCount(more)} more, which -o json lists` : []);
-      return shown.map((message) => `${label} ${printable(message)}\n`);
-    };
+    const linesOf = (label: string, messages: Set<string>): string[] =>
+      firstProblems(messages, PROBLEMS_SHOWN).map((message) => `${label} ${printable(message)}\n`);
     await flush(
       this.err,
       [

@@ -1,7 +1,7 @@
 import type { ObjectFacts } from '../model/snapshot';
 import { indexBy } from '../util/index-by';
 import { formatCount } from '../util/text';
-import { type Count, countsOf, type Entry } from './report';
+import { type Count, countsOf, type Entry, takenAlongOnly } from './report';
 import { resultText, shortKindName } from './wording';
 
 export interface Totals {
@@ -13,14 +13,6 @@ export interface Totals {
 
 const MOST_GROUPS = 10;
 const WITH_OWNER = 'with its owner';
-
-/** Whether an object has a row of its own. */
-export function isListed({ action, object, reasons, isDeletedWithOwner }: Entry, verbose: boolean): boolean {
-  return (
-    !isDeletedWithOwner &&
-    (verbose || action !== 'keep' || object.deletion !== undefined || reasons[0].code === 'in-grace')
-  );
-}
 
 function byReason(entries: readonly Entry[], takenAlong: ReadonlySet<ObjectFacts>): Totals {
   const rows = countsOf(entries).map((count) => ({
@@ -61,15 +53,11 @@ function byGroup(
 }
 
 /** The counts by reason, and by rule and by namespace where there are several. */
-export function totalsOf(
-  all: readonly Entry[],
-  takenAlong: ReadonlySet<ObjectFacts>,
-  verbose: boolean,
-): Totals[] {
+export function totalsOf(all: readonly Entry[], verbose: boolean): Totals[] {
   const entries = all.filter(({ isDeletedWithOwner }) => !isDeletedWithOwner);
   if (entries.length === 0) return [];
   return [
-    byReason(entries, takenAlong),
+    byReason(entries, takenAlongOnly(all)),
     ...byGroup('RULE', entries, ({ rule }) => rule.name, verbose),
     ...byGroup('NAMESPACE', entries, ({ object }) => object.namespace, verbose),
   ];

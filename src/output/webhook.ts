@@ -14,9 +14,14 @@ function forSlack(line: string): string {
   return printable(line).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-function textOf({ origin, scope, entries, dryRun }: Report, failed: boolean, errors: string[]): string {
-  const where = origin && scope ? ` in ${describeScope(scope)} of ${describeOrigin(origin)[1]}` : '';
-  const counts = groupedByResult(entries)
+function titleOf({ runId, clusterName, origin, scope, dryRun }: Report, failed: boolean): string {
+  const cluster = clusterName ?? (origin && describeOrigin(origin)[1]);
+  const where = [scope && describeScope(scope), cluster].filter(Boolean).join(' of ');
+  return `sweeper ${dryRun ? 'dry run ' : ''}${failed ? 'failed' : 'ran'}${where && ` in ${where}`} (run ${runId})`;
+}
+
+function textOf(report: Report, failed: boolean, errors: string[]): string {
+  const counts = groupedByResult(report.entries)
     .filter(({ count }) => count.action !== 'keep' || count.reason === 'in-grace')
     .map(({ count, members }) => {
       const names = someOf(members.map(({ object }) => `${object.namespace}/${object.name}`));
@@ -28,7 +33,7 @@ function textOf({ origin, scope, entries, dryRun }: Report, failed: boolean, err
     counts.length > COUNTS_SHOWN
       ? [`and ${formatCount(counts.length - COUNTS_SHOWN)} more lines in the log`]
       : [];
-  const title = `sweeper ${dryRun ? 'dry run ' : ''}${failed ? 'failed' : 'ran'}${where}`;
+  const title = titleOf(report, failed);
   return [title, ...counts.slice(0, COUNTS_SHOWN), ...more, ...errors.map((error) => `error: ${error}`)]
     .map(forSlack)
     .join('\n');

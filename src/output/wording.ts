@@ -4,8 +4,17 @@ import { OPERATIONS, type Result } from '../model/operations';
 import type { Rule } from '../model/rule';
 import type { Origin } from '../read/source';
 import { indexBy } from '../util/index-by';
-import { countOf, durationOf, labelOf, LAST_TIME, someOf, spanOf, timestampOf } from '../util/text';
-import { type Entry, isInGrace } from './report';
+import {
+  countOf,
+  durationOf,
+  formatCount,
+  labelOf,
+  LAST_TIME,
+  someOf,
+  spanOf,
+  timestampOf,
+} from '../util/text';
+import { type Entry, isInGrace, type Report } from './report';
 
 /** `would delete`, `deleted`, `kept`. */
 export function resultText({ action, result }: Pick<Entry, 'action' | 'result'>): string {
@@ -16,7 +25,7 @@ export function resultText({ action, result }: Pick<Entry, 'action' | 'result'>)
     gone: 'already gone',
     changed: `not ${OPERATIONS[action].pastTense} (changed)`,
     failed: `failed to ${action}`,
-    skipped: 'skipped',
+    skipped: `not ${OPERATIONS[action].pastTense} (skipped)`,
   };
   return texts[result];
 }
@@ -31,6 +40,20 @@ export function idleOf({ idleSeconds }: Entry): string {
 
 export function describeOrigin(origin: Origin): [label: string, text: string] {
   return 'file' in origin ? ['file', origin.file] : ['context', `${origin.context} (${origin.server})`];
+}
+
+/** What a report opens with, as labels and their texts. */
+export function openingOf(report: Report): [label: string, text: string][] {
+  const { runId, clusterName, origin, scope, rules, read = 0, entries } = report;
+  const lines: [string, string | undefined][] = [
+    ['run', runId || undefined],
+    ['cluster', clusterName],
+    ...(origin ? [describeOrigin(origin)] : []),
+    ['namespaces', scope && describeScope(scope)],
+    ['objects', `${formatCount(read)} read, ${formatCount(entries.length)} selected`],
+    ...rules.map((rule): [string, string] => ['rule', describeRule(rule)]),
+  ];
+  return lines.filter((line): line is [string, string] => line[1] !== undefined);
 }
 
 function describeLabels(selector: Rule['selector']): string {
@@ -68,7 +91,7 @@ export function describeRule(rule: Rule): string {
 }
 
 /** `takes along 2 Pods, 1 Secret: Secret/token`. Pods are only counted. */
-export function describeCascade({ takesAlong }: Entry, mostNames: number): string | undefined {
+export function describeCascade(takesAlong: Entry['takesAlong'], mostNames: number): string | undefined {
   if (!takesAlong?.length) return undefined;
   const byKind = [...indexBy(takesAlong, ({ kind }) => [shortKindName(kind.name)])];
   const names = someOf(takesAlong.filter(({ pod }) => !pod).map(labelOf), mostNames);
@@ -88,6 +111,8 @@ export function describeOutcome(entry: Entry): string {
   const { object, rule, reasons, note } = entry;
   const idle = idleOf(entry).replace(/ (.).*/, '$1');
   const why = entry.action === 'keep' ? reasons[0].message : `${reasons[0].code}, idle ${idle}`;
-  const more = [note, describeDue(entry), describeCascade(entry, Infinity)].filter(Boolean).join('; ');
+  const more = [note, describeDue(entry), describeCascade(entry.takesAlong, Infinity)]
+    .filter(Boolean)
+    .join('; ');
   return `${resultText(entry)} ${labelOf(object)} in ${object.namespace} (${why}, rule ${rule.name}, uid ${object.uid})${more && `: ${more}`}`;
 }

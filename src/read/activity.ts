@@ -6,8 +6,14 @@ import {
   isRecord,
   type Metadata,
 } from '../kube/objects';
-import { MARK_ANNOTATION, MARK_MANAGER, NUDGE_ANNOTATION } from '../model/operations';
-import type { Activity, PodFacts, RetriedContainer } from '../model/snapshot';
+import {
+  DUE_ANNOTATION,
+  MARK_ANNOTATION,
+  MARK_MANAGER,
+  MARKED_BY_ANNOTATION,
+  NUDGE_ANNOTATION,
+} from '../model/operations';
+import type { Activity, GraceMark, PodFacts, RetriedContainer } from '../model/snapshot';
 import { parseTime } from '../util/time';
 
 /** Controllers react to a mark by writing the status. */
@@ -32,10 +38,24 @@ export function nudgeOf({ metadata }: ApiObject): { attempt: number; time?: stri
   return attempt === undefined ? undefined : { attempt: Number(attempt), time };
 }
 
-export function markTimeOf({ metadata }: ApiObject): number | undefined {
+function markTimeOf({ metadata }: ApiObject): number | undefined {
   const value: unknown = metadata.annotations?.[MARK_ANNOTATION];
   if (value === undefined) return undefined;
   return typeof value === 'string' ? parseTime(value) : NaN;
+}
+
+export function graceMarkOf(object: ApiObject): GraceMark | undefined {
+  const markedAt = markTimeOf(object);
+  if (markedAt === undefined) return undefined;
+  const textOf = (key: string): string | undefined => {
+    const value: unknown = object.metadata.annotations?.[key];
+    return typeof value === 'string' ? value : undefined;
+  };
+  return {
+    markedAt,
+    markedBy: textOf(MARKED_BY_ANNOTATION),
+    markedUntil: parseTime(textOf(DUE_ANNOTATION) ?? ''),
+  };
 }
 
 /** Whether a status write at this time is a controller's reaction to the object's mark. */

@@ -11,14 +11,16 @@ import {
 } from '../config/scope';
 import type { Client } from '../kube/client';
 import { Discovery } from '../kube/discovery';
+import { ApiError, describeFailure } from '../kube/errors';
 import { type Kind, NAMESPACE } from '../kube/kinds';
 import { namedQuery } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
-import { isAllowed } from '../kube/requests';
+import { getObject, isAllowed } from '../kube/requests';
 import type { Permission } from '../model/permissions';
 import type { Rule } from '../model/rule';
 import { getOrAdd } from '../util/index-by';
 import type { Problems } from '../util/problems';
+import { labelOf } from '../util/text';
 import { type AccessOptions, checkAccess } from './access';
 import { ClusterReader } from './cluster-reader';
 import { FreshSnapshots } from './fresh-snapshots';
@@ -77,11 +79,13 @@ export class Cluster implements Source {
     this.listScopes = places.map(({ namespace }) => namespace);
     const { readable, mayWrite, mayCreateEvents } = await checkAccess(places, this, options);
     await warnOfMissingSystems(rulesOfPlaces(places), this.findKinds, this.problems);
-    const reader = new ClusterReader(this, new ReadSelection(rules));
+    const selection = new ReadSelection(rules);
+    const reader = new ClusterReader(this, selection);
     const reading = await reader.read(readable);
     const mayListCluster = this.scope.namespaces === 'all';
     const fresh = new FreshSnapshots(reader.readAgain.bind(reader), this.options.clock, mayListCluster);
-    return { ...reading, mayWrite, live: { client: this.client, fresh, mayCreateEvents } };
+    const live = { client: this.client, fresh, mayCreateEvents };
+    return { ...reading, hints: selection.hints, mayWrite, live };
   }
 
   /** A rule only narrows all namespaces, so one that it names may be absent, or lack the labels of the selector. */
@@ -99,10 +103,17 @@ export class Cluster implements Source {
   }
 
   async findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
-    const lists = await Promise.all(
-      namespaceScopesOf(this.scope).map((place) => listOrExplain(this.client, namedQuery(kind, place, name))),
-    );
-    return lists.flatMap(({ items }) => items);
+    const findIn = async (namespace: NamespaceScope): Promise<ApiObject[] | ApiObject> => {
+      if (namespace === undefined || (await this.allows('list', kind, namespace)))
+        return (await listOrExplain(this.client, namedQuery(kind, namespace, name))).items;
+      const found = await getObject(this.client, { kind, namespace, name }).catch((error: unknown) => {
+        throw new ApiError(
+          describeFailure(`read ${labelOf({ kind, name })} in the namespace ${namespace}`, error),
+        );
+      });
+      return found ?? [];
+    };
+    return (await Promise.all(namespaceScopesOf(this.scope).map(findIn))).flat();
   }
 
   async labelsOfNamespace(name: string): Promise<Record<string, string> | undefined> {

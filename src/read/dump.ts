@@ -32,12 +32,20 @@ import { someOf } from '../util/text';
 import { ownerPaths } from './body';
 import type { TypedObject } from './dump-parser';
 import { kindNamed } from './facts';
+import { valuesOf } from './marks';
 import { isSearched } from './mentions';
 import { namespaceFactsOf } from './namespaces';
 import { OPTIONAL_SEARCH_KINDS } from './naming-fields';
 import { aliveState } from './owners';
 import { createReducer, ReadSelection } from './reduce';
-import { completing, type RunReading, type Source, splitByNamespace, type Survey } from './source';
+import {
+  completing,
+  type Expectation,
+  type RunReading,
+  type Source,
+  splitByNamespace,
+  type Survey,
+} from './source';
 
 const OBJECTS_BETWEEN_CHECKPOINTS = 500;
 
@@ -109,7 +117,9 @@ export class Dump implements Source {
           else snapshot.owners.set(ownerKey(owner), this.#stateOf(owner, rules));
     };
     const complete = completing(supply, this.options.checkpoint);
-    return { snapshots, selection, complete, mayWrite: () => Promise.resolve(false) };
+    const { hints } = selection;
+    const expectations = this.objects.flatMap((object) => this.#expectationsOf(object));
+    return { snapshots, selection, complete, hints, expectations, mayWrite: () => Promise.resolve(false) };
   }
 
   /** A run reads all of a file, whatever its rules are. */
@@ -154,6 +164,14 @@ export class Dump implements Source {
     return splitByNamespace(whole, outside).map((snapshot) => ({
       ...snapshot,
       marks: marks.get(snapshot.namespace),
+    }));
+  }
+
+  #expectationsOf(object: TypedObject): Expectation[] {
+    const { namespace = '', name, uid } = object.metadata;
+    return valuesOf(object.metadata, 'sweeper/expect').map((action) => ({
+      object: { kind: this.#kindOf(object), namespace, name, uid },
+      action: action.trim(),
     }));
   }
 

@@ -1,5 +1,7 @@
+import { parseQuantity } from '../cel/numbers';
+import { EvaluationFailure } from '../cel/values';
 import { findBuiltIn, guessKind, type Kind } from '../kube/kinds';
-import type { ApiObject, Metadata, Spec } from '../kube/objects';
+import { type ApiObject, type Metadata, type Spec, valueAt } from '../kube/objects';
 import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
 import { shorten } from '../util/text';
@@ -98,4 +100,23 @@ export function hasFailed(object: ApiObject): boolean {
       (type === 'Failed' && status === 'True') || (type === 'Succeeded' && status === 'False'),
   );
   return saysFailed || object.status?.phase === 'Failed' || object.status?.phase === 'Error';
+}
+
+/** A quantity such as `500m` or `10Gi`, or 0 for anything else. */
+export function amountOf(quantity: unknown): number {
+  if (typeof quantity !== 'string' && typeof quantity !== 'number') return 0;
+  try {
+    const amount = Number(parseQuantity(String(quantity)).amount) / 1e9;
+    return Math.min(Math.max(amount, 0), 2 ** 63);
+  } catch (error) {
+    if (error instanceof EvaluationFailure) return 0;
+    throw error;
+  }
+}
+
+/** The size of a claim, in bytes. */
+export function storageOf({ spec, status }: ApiObject): number {
+  const size =
+    valueAt(status, ['capacity', 'storage']) ?? valueAt(spec, ['resources', 'requests', 'storage']);
+  return Math.round(amountOf(size));
 }

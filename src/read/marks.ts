@@ -84,7 +84,7 @@ const FIELD_MANAGERS = [
 ];
 
 /** Each mark works as a label or as an annotation. */
-function valuesOf({ labels, annotations }: Metadata, key: string): readonly string[] {
+export function valuesOf({ labels, annotations }: Metadata, key: string): readonly string[] {
   if (labels?.[key] === undefined && annotations?.[key] === undefined) return NONE;
   return [labels?.[key], annotations?.[key]].filter((value) => value !== undefined).map(String);
 }

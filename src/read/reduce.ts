@@ -10,20 +10,20 @@ import {
   SERVICE,
 } from '../kube/kinds';
 import { type ApiObject, type Metadata, type PodTemplate, valueAt } from '../kube/objects';
-import { MARKED_BY_ANNOTATION } from '../model/operations';
 import { type Note, notePodSpec } from '../model/references';
 import { resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
 import { mismatchOf, NO_RULES, reservedReasonOf, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, referenceTo } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
-import { creationOf, markTimeOf, nudgeOf, ownActivityOf, timeOf } from './activity';
+import { creationOf, graceMarkOf, nudgeOf, ownActivityOf, timeOf } from './activity';
 import { bodyOf, pathsToKeep } from './body';
 import { Candidates } from './candidates';
-import { hasFailed, isBound, jobFactsOf, ownersOf, podFactsOf } from './facts';
+import { hasFailed, isBound, jobFactsOf, ownersOf, podFactsOf, storageOf } from './facts';
 import { marksOf } from './marks';
 import { mentionsOf } from './mentions';
 import { LOADED_BY_LABEL } from './naming-fields';
+import { RuleHints } from './rule-hints';
 
 /** Turns an object into what a decision needs of it. Candidates must come before what may name them. */
 export type Reducer = (kind: Kind, object: ApiObject) => ObjectFacts;
@@ -36,6 +36,7 @@ export interface ObservingRule extends Rule {
 
 /** The selection that grows as objects are read. */
 export class ReadSelection implements Selection {
+  readonly hints = new RuleHints();
   readonly #selecting = new WeakMap<ObjectFacts, readonly Rule[]>();
 
   /** `readersOf` gives the rules whose expressions can meet an object of a kind. Nothing is kept for the others. */
@@ -57,6 +58,7 @@ function addKindFacts(facts: ObjectFacts, object: ApiObject): void {
   if (kind.id === POD.id) facts.pod = podFactsOf(object);
   if (kind.id === JOB.id) facts.job = jobFactsOf(object);
   if (kind.id === CLAIM.id) facts.bound = isBound(object);
+  if (facts.bound) facts.storageBytes = storageOf(object);
   if (kind.id === SERVICE.id) facts.selector = object.spec?.selector;
   if (isCustom(kind) && hasFailed(object)) facts.failed = true;
 }
@@ -64,13 +66,10 @@ function addKindFacts(facts: ObjectFacts, object: ApiObject): void {
 function addMetadataFacts(facts: ObjectFacts, object: ApiObject): void {
   const { deletionTimestamp, finalizers } = object.metadata;
   const nudge = nudgeOf(object);
-  const markedAt = markTimeOf(object);
-  const markedBy: unknown = object.metadata.annotations?.[MARKED_BY_ANNOTATION];
   if (finalizers?.includes('orphan')) facts.propagation = 'Orphan';
   else if (finalizers?.includes('foregroundDeletion')) facts.propagation = 'Foreground';
   if (nudge) facts.nudges = nudge.attempt;
-  if (markedAt !== undefined) facts.markedAt = markedAt;
-  if (typeof markedBy === 'string') facts.markedBy = markedBy;
+  Object.assign(facts, graceMarkOf(object));
   if (deletionTimestamp)
     facts.deletion = { since: timeOf(deletionTimestamp), finalizers: [...(finalizers ?? [])] };
 }
@@ -112,7 +111,11 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
     const ofKind = getOrAdd(rulesByKind, kind.id, () =>
       selection.rules.filter(({ kinds }) => includesKind(kinds, kind)),
     );
-    const selects = ofKind.map((rule) => !reserved && !mismatchOf(rule, kind, metadata));
+    const selects = ofKind.map((rule) => {
+      if (mismatchOf(rule, kind, metadata)) return false;
+      selection.hints.see(rule, object, reserved);
+      return !reserved;
+    });
     const { rules, paths } = getOrAdd(matches, kind.id + selects.join(), () => {
       const selecting = ofKind.filter((_, index) => selects[index]);
       return { rules: selecting, paths: pathsToKeep(kind, selecting, selection.readersOf(kind)) };

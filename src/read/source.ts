@@ -15,6 +15,7 @@ import {
 import { indexBy } from '../util/index-by';
 import type { AccessOptions } from './access';
 import type { FreshSnapshots } from './fresh-snapshots';
+import type { RuleHints } from './rule-hints';
 
 /** Signals, timers and requests get their turn this often. */
 const SLICE_MS = 25;
@@ -32,7 +33,16 @@ export interface Reading {
   readonly complete: Complete;
 }
 
+/** What the annotation `sweeper/expect` says must happen to an object. */
+export interface Expectation {
+  readonly object: Pick<ObjectFacts, 'kind' | 'namespace' | 'name' | 'uid'>;
+  readonly action: string;
+}
+
 export interface RunReading extends Reading {
+  readonly hints: RuleHints;
+  /** Only a file has them. */
+  readonly expectations?: readonly Expectation[];
   readonly mayWrite: (namespace: string) => Promise<boolean>;
   /** What writing needs. A file has none. */
   readonly live?: Live;

@@ -1,6 +1,5 @@
-import { parseQuantity } from '../cel/numbers';
-import { EvaluationFailure } from '../cel/values';
 import { type ApiObject, valueAt } from '../kube/objects';
+import { amountOf } from '../read/facts';
 
 /** The storage of bound claims, and what active pods request. */
 export interface Cost {
@@ -27,18 +26,6 @@ export function weightOf({ storageBytes, cpuMillicores, memoryBytes }: Cost, obj
   return objects + (storageBytes + memoryBytes * 32) / GIB + cpuMillicores * 0.256;
 }
 
-/** A quantity such as `500m` or `10Gi`, or 0 for anything else. */
-export function amountOf(quantity: unknown): number {
-  if (typeof quantity !== 'string' && typeof quantity !== 'number') return 0;
-  try {
-    const amount = Number(parseQuantity(String(quantity)).amount) / 1e9;
-    return Math.min(Math.max(amount, 0), 2 ** 63);
-  } catch (error) {
-    if (error instanceof EvaluationFailure) return 0;
-    throw error;
-  }
-}
-
 /** As the scheduler counts: init containers run one at a time, beside the sidecars that started before them. */
 function requestOf({ spec }: ApiObject, resource: string): number {
   const requestIn = (part: unknown): number => amountOf(valueAt(part, ['resources', 'requests', resource]));
@@ -58,12 +45,6 @@ export function podCostOf(pod: ApiObject): Cost {
     cpuMillicores: Math.round(requestOf(pod, 'cpu') * 1000),
     memoryBytes: Math.round(requestOf(pod, 'memory')),
   };
-}
-
-export function claimCostOf({ spec, status }: ApiObject): Cost {
-  const size =
-    valueAt(status, ['capacity', 'storage']) ?? valueAt(spec, ['resources', 'requests', 'storage']);
-  return { ...noCost(), storageBytes: Math.round(amountOf(size)) };
 }
 
 /** `512 MiB`, `3.6 TiB`. */

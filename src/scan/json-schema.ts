@@ -53,6 +53,20 @@ export const scanSchema = z.object({
       }),
     )
     .describe('What no preset would act on, costliest first.'),
+  marked: z
+    .array(
+      z.object({
+        namespace: z.string(),
+        kind: z.string(),
+        pattern: z.string(),
+        count,
+        rule: z.string().optional().describe('From sweeper/marked-by.'),
+        dueAt: z.string().optional().describe('The earliest sweeper/due-at.'),
+        examples: z.array(z.string()),
+      }),
+    )
+    .optional()
+    .describe('What has a grace mark, by family. Absent before 0.3.0.'),
   namespaces: z.array(z.object({ name: z.string(), ...totals })),
 });
 

@@ -1,4 +1,5 @@
-import { jsonLines, jsonProblems } from '../output/json';
+import type { ObjectFacts } from '../model/snapshot';
+import { jsonLines, jsonMarkOf, jsonProblems } from '../output/json';
 import type { Problems } from '../util/problems';
 import type { JsonScan } from './json-schema';
 import type { Scan } from './result';
@@ -10,7 +11,9 @@ export function jsonScanLines(
   problems: Problems,
   verbose: boolean,
 ): Iterable<string> {
-  const { origin, totals, presets = [], families = [], namespaces = [] } = scan ?? {};
+  const { origin, totals, presets = [], families = [], marked = [], namespaces = [] } = scan ?? {};
+  const examplesOf = (members: readonly ObjectFacts[]): string[] =>
+    members.slice(0, verbose ? Infinity : EXAMPLES).map(({ name }) => name);
   const document: JsonScan = {
     version: 1,
     ok: problems.errors.size === 0,
@@ -23,8 +26,20 @@ export function jsonScanLines(
       kind: kind.name,
       count: members.length,
       ...family,
-      examples: members.slice(0, verbose ? Infinity : EXAMPLES).map(({ name }) => name),
+      examples: examplesOf(members),
     })),
+    marked: marked.map(({ namespace, kind, pattern, members, first }) => {
+      const { rule, dueAt } = jsonMarkOf(first) ?? {};
+      return {
+        namespace,
+        kind: kind.name,
+        pattern,
+        count: members.length,
+        rule,
+        dueAt,
+        examples: examplesOf(members),
+      };
+    }),
     namespaces: [...namespaces],
   };
   return jsonLines(document);

@@ -1,4 +1,4 @@
-import { escaped, markdownProblems, markdownTable } from '../output/markdown';
+import { escaped, markdownProblems, markdownTable } from '../output/markdown-text';
 import type { Problems } from '../util/problems';
 import type { NextSteps } from './next';
 import type { Scan } from './result';

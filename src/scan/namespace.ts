@@ -5,11 +5,11 @@ import type { Rule } from '../model/rule';
 import { NO_RULES, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, type Snapshot } from '../model/snapshot';
 import type { Survey } from '../read/source';
+import { groupByName } from '../util/families';
 import { getOrAdd, indexBy } from '../util/index-by';
 import type { Problems } from '../util/problems';
 import { labelOf } from '../util/text';
 import { addCost, type Cost, noCost } from './cost';
-import { groupByName } from './names';
 import type { Family, PresetFit, Totals } from './result';
 import type { Details, Preset } from './rules';
 import { type Status, statusOf } from './state';
@@ -99,7 +99,8 @@ export class NamespaceScan {
   }
 
   #count(object: ObjectFacts, total: Cost): void {
-    const cost = this.context.details.get(object)?.cost;
+    const { storageBytes } = object;
+    const cost = storageBytes ? { ...noCost(), storageBytes } : this.context.details.get(object)?.cost;
     if (cost) addCost(total, cost);
     if (this.#leftOver.has(object)) return;
     this.#leftOver.add(object);

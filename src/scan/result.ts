@@ -3,6 +3,7 @@ import type { Kind } from '../kube/kinds';
 import type { ObjectFacts } from '../model/snapshot';
 import type { Origin } from '../read/source';
 import type { Cost } from './cost';
+import type { MarkedFamily } from './marked';
 import type { Status } from './state';
 
 /** What a preset's dry run would do. The cost includes what its deletes take along. */
@@ -38,6 +39,7 @@ export interface Scan {
   readonly totals: Totals;
   readonly presets: readonly PresetFit[];
   readonly families: readonly Family[];
+  readonly marked: readonly MarkedFamily[];
   readonly namespaces: readonly (Totals & { name: string })[];
   /** Finished Jobs and pods that a preset recognises and keeps. No suggested rule may select one. */
   readonly keptByPresets: readonly ObjectFacts[];

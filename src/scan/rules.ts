@@ -10,7 +10,7 @@ import { isActivePod, type ObjectFacts } from '../model/snapshot';
 import type { ObservingRule } from '../read/reduce';
 import type { Source } from '../read/source';
 import type { Problems } from '../util/problems';
-import { claimCostOf, type Cost, podCostOf } from './cost';
+import { type Cost, podCostOf } from './cost';
 import { type StartFailure, startFailureOf } from './state';
 
 export interface Preset {
@@ -20,7 +20,7 @@ export interface Preset {
   readonly minAge?: number;
 }
 
-/** What a scan keeps of active pods and bound claims, and a run does not. */
+/** What a scan keeps of active pods, and a run does not. */
 export type Details = Map<ObjectFacts, { cost: Cost; failure?: StartFailure }>;
 
 function rulesOf(entry: RuleEntry & { preset: string }): SpelledRule[] {
@@ -71,7 +71,6 @@ export function catchAllRules(minAge: number, details: Details): ObservingRule[]
     allowOwners: [],
     requires: [],
     observe(facts, object) {
-      if (facts.bound) details.set(facts, { cost: claimCostOf(object) });
       if (isActivePod(facts))
         details.set(facts, { cost: podCostOf(object), failure: startFailureOf(object) });
     },

@@ -3,6 +3,7 @@ import { RULE_DEFAULTS } from '../config/build-rules';
 import type { Source } from '../read/source';
 import type { Problems } from '../util/problems';
 import { addCost, type Cost, noCost, weightOf } from './cost';
+import { markedFamilies } from './marked';
 import { NamespaceScan, type ScanContext } from './namespace';
 import type { Scan, Totals } from './result';
 import { catchAllRules, type Details, servedPresets } from './rules';
@@ -65,6 +66,7 @@ export async function scan(
       ({ members, dependents }) => members.length + dependents,
       ({ namespace, pattern, kind, state }) => `${namespace} ${pattern} ${kind.id} ${state}`,
     ),
+    marked: markedFamilies(survey.snapshots),
     namespaces: costliestFirst(
       namespaces.map((each) => each.totals),
       ({ leftOver }) => leftOver,

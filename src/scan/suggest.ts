@@ -8,7 +8,7 @@ import { describeOrigin } from '../output/wording';
 import { compileWholeMatch } from '../util/re2';
 import { countOf, durationOf, formatCount, labelOf, shorten, spanOf } from '../util/text';
 import { costText } from './cost';
-import { expressionsFor } from './names';
+import { expressionsFor } from './patterns';
 import type { Family, PresetFit, Scan } from './result';
 import { membersText } from './summary';
 

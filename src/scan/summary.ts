@@ -1,3 +1,4 @@
+import { jsonMarkOf } from '../output/json';
 import { describeOrigin, describeScope, shortKindName } from '../output/wording';
 import { countOf, durationOf, formatCount, someOf, spanOf } from '../util/text';
 import { bytesText, costText, cpuText } from './cost';
@@ -46,7 +47,7 @@ export function factsOf({ origin, scope, totals }: Scan): [string, string][] {
 }
 
 /** `40 Jobs`. */
-export function membersText({ members, kind }: Family): string {
+export function membersText({ members, kind }: Pick<Family, 'members' | 'kind'>): string {
   return countOf(members.length, shortKindName(kind.name));
 }
 
@@ -75,7 +76,7 @@ function familyRow(family: Family, verbose: boolean): Row {
 export function sectionsOf(
   scan: Scan,
   verbose: boolean,
-): Record<'presets' | 'families' | 'namespaces', Section> {
+): Record<'marked' | 'presets' | 'families' | 'namespaces', Section> {
   const section = <T>(
     heading: string[],
     all: readonly T[],
@@ -94,6 +95,10 @@ export function sectionsOf(
   const namespaces = scan.namespaces.filter(({ leftOver }) => leftOver > 0 || verbose);
   const largest = namespaces.reduce((most, { leftOver }) => Math.max(most, leftOver), 1);
   return {
+    marked: section(['marked for deletion', 'count', 'first due', 'by rule'], scan.marked, 3, (family) => {
+      const { dueAt = 'unknown', rule = 'unknown' } = jsonMarkOf(family.first) ?? {};
+      return { cells: [`${family.namespace}/${family.pattern}`, membersText(family), dueAt, rule] };
+    }),
     presets: section(['preset that fits', 'would', 'cost'], scan.presets, 4, (fit) => {
       const actions = (['delete', 'report', 'nudge'] as const).filter((action) => fit[action] > 0);
       return {

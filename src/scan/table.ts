@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk';
-import { GAP, labelled, type Layout, tableLine, widthsOf, wrap } from '../output/layout';
+import { cutMiddle, GAP, labelled, type Layout, tableLine, widthsOf, wrap } from '../output/layout';
 import { printable } from '../util/text';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
@@ -15,11 +15,6 @@ const COLOURS = {
   'holds-data': 'magenta',
   stuck: 'red',
 } as const satisfies Record<State, keyof ChalkInstance>;
-
-function cutMiddle(text: string, width: number): string {
-  const head = Math.ceil((width - 1) / 2);
-  return text.length <= width ? text : `${text.slice(0, head)}…${text.slice(head + 1 - width)}`;
-}
 
 /** Shortens a namespace before the name that follows it, and keeps both ends of each. */
 function cut(text: string, width: number): string {
@@ -77,9 +72,10 @@ export function* tableLines(
   verbose: boolean,
 ): Generator<string> {
   const { paint, width } = layout;
-  const { presets, families, namespaces } = sectionsOf(scan, verbose);
+  const { marked, presets, families, namespaces } = sectionsOf(scan, verbose);
   yield paint.bold(headlineOf(scan));
   for (const [label, text] of factsOf(scan)) yield* labelled(label, text, LABEL_COLUMN, layout);
+  yield* sectionLines(marked, () => paint.red, layout, verbose);
   yield* sectionLines(presets, () => paint.yellow, layout, verbose);
   yield* sectionLines(families, ({ state = 'dead' }) => paint[COLOURS[state]], layout, verbose);
   yield* sectionLines(namespaces, () => paint.blue, layout, verbose);

@@ -1,3 +1,5 @@
+import { formatCount } from './text';
+
 /** The notices, warnings and errors of a run, each of them once. A notice never changes the exit code. */
 export class Problems {
   readonly notices = new Set<string>();
@@ -29,3 +31,11 @@ export function codeOf(error: unknown): string | undefined {
 
 /** One value is wrong. The message gives the cause and the fix, and whoever catches it adds the place. */
 export class InvalidValue extends Error {}
+
+/** The first so many messages, and one that counts the rest. */
+export function firstProblems(messages: ReadonlySet<string>, most: number): string[] {
+  const more = messages.size - most;
+  return [...messages]
+    .slice(0, most)
+    .concat(more > 0 ? `and ${formatCount(more)} more, which -o json lists` : []);
+}

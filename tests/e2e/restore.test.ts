@@ -102,7 +102,7 @@ test('the list needs no key or cluster, takes -n, and accepts the variables of r
     SWEEPER_OUTPUT: 'markdown',
   };
   expect((await sweeper('restore', { env })).stdout).toMatch(
-    /Job\/job-\\u001b.*\n.*Secret\/job-1 .* ci +orphan/,
+    /Job\/job-\\u001b.*\n.*Secret\/job-1 .* ci +2027/,
   );
   expect((await sweeper('restore -n other', { env })).stdout).toContain('No backup');
   const json = await mustRun(process.execPath, [BIN, 'restore', '-n', namespace, '-o', 'json'], {

@@ -10,8 +10,8 @@ import { isolatedEnv, sweeper, TEST_TIMEOUTS } from './sweeper';
 import { findTool } from './tools';
 
 export const CHART = join(ROOT, 'chart');
-/** The first release's values, and its CronJob. */
-export const RELEASED_CHART = join(ROOT, 'tests/fixtures/chart-0.1.0');
+/** A release's values, and its CronJob. */
+export const releasedChart = (version) => join(ROOT, `tests/fixtures/chart-${version}`);
 
 /** As Kubernetes reads YAML, to which an unquoted `no` is false. */
 export function parseManifests(text) {
@@ -127,6 +127,7 @@ export async function runPod(cluster, namespace, { spec }, target = namespace) {
       : mountClaim(cluster, namespace, persistentVolumeClaim.claimName);
     args = args.map((arg) => arg.replace(`=${mountPath}`, `=${folder}`));
   }
+  args = args.map((arg) => arg.replaceAll('$$', '$'));
   const token = await tokenOf(cluster, namespace, spec.serviceAccountName, target);
   return sweeper([...args, '-o', 'json'], {
     kubeconfig: cluster.kubeconfig({ namespace, user: { token } }),

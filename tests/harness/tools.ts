@@ -6,13 +6,14 @@ import { basename, delimiter, join } from 'node:path';
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sweeper-tools');
 const KUBERNETES = { conda: 'kubernetes-server=1.34' };
 
-/** Where each program comes from if it is not installed. conda-forge has no Pushgateway and no promtool. */
+/** Where each program comes from if it is not installed. conda-forge has none of Prometheus's. */
 const SOURCES = {
   etcd: { conda: 'etcd' },
   'kube-apiserver': KUBERNETES,
   'kube-controller-manager': KUBERNETES,
   kubectl: { conda: 'kubernetes-client=1.34' },
   helm: { conda: 'kubernetes-helm' },
+  prometheus: { debian: 'prometheus' },
   promtool: { debian: 'promtool' },
   actionlint: { conda: 'actionlint' },
   openssl: { conda: 'openssl' },

@@ -85,6 +85,15 @@ test.each<[string, object]>([
   ['a grace on a preset that also reports', { rules: [{ preset: 'spark', grace: '1d' }] }],
   ['ownedBy', { rules: [{ prefix: 'a', ownedBy: { kind: 'LagoonTask', name: 'metadata.name' } }] }],
   ['a custom kind that is only reported', { rules: [{ preset: 'arc', action: 'report' }] }],
+  ...[{ namespaces: ['ci', 'team-a', 'shop'] }, { allNamespaces: true, excludeNamespaces: 'left-*' }].flatMap(
+    (where) =>
+      [[], [{ preset: 'evicted' }], [{ preset: 'tekton', namespaces: 'team-*' }]].map(
+        (more): [string, object] => [
+          `a rule with namespaces, beside ${JSON.stringify(more)} in ${JSON.stringify(where)}`,
+          { ...where, rules: [{ prefix: 'a', namespaces: ['team-a', 'left-out', 'kube-system'] }, ...more] },
+        ],
+      ),
+  ),
   ['a backup', { rules: [{ preset: 'evicted' }], backup }],
   ['a backup with no rule that deletes', { rules: [{ preset: 'lagoon' }], backup }],
 ])('the roles are those that `sweeper rbac` prints for %s', (_, values) => expectPrintedRoles(values));
@@ -117,6 +126,22 @@ describe.each(
       },
     }),
   )('%s', (_, settings) => expectPrintedRoles({ rules, ...settings }));
+});
+
+test('an extra rule for a kind that only other namespaces sweep keeps only get', async () => {
+  const objects = await helm.render({
+    namespaces: ['a', 'b'],
+    rules: [
+      { preset: 'evicted' },
+      { prefix: 'a', kinds: 'widgets.example.com', when: 'true', namespaces: 'a' },
+    ],
+    rbac: {
+      extraRules: [{ apiGroups: ['example.com'], resources: ['widgets'], verbs: ['get', 'list', 'delete'] }],
+    },
+  });
+  expect(grantsOf(objects).filter((grant) => grant.endsWith('widgets'))).toEqual(
+    ['a delete', 'a get', 'a list', 'b get'].map((grant) => `Role ${grant} example.com/widgets`),
+  );
 });
 
 test("a rule for built-in kinds needs nothing beyond the `admin` role, so a namespace's admin can install it", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { sharedCluster } from '../harness/cluster';
-import { BACKUP_KEY, helmOn, installedPod, kubectlOn, RELEASED_CHART, runPod } from '../harness/helm';
+import { BACKUP_KEY, helmOn, installedPod, kubectlOn, releasedChart, runPod } from '../harness/helm';
 import { secret } from '../harness/objects';
 import { fatesOf } from '../harness/sweeper';
 
@@ -8,18 +8,29 @@ const cluster = sharedCluster();
 const helm = helmOn(cluster);
 const kubectl = kubectlOn(cluster);
 
-describe('`helm upgrade --reuse-values` from chart 0.1.0', () => {
+describe.each(['0.1.0', '0.2.0'])('`helm upgrade --reuse-values` from chart %s', (version) => {
   async function upgraded(released, added = {}) {
     const namespace = await cluster.namespace([secret('job-1')]);
-    await helm.install({ rules: [{ prefix: 'job-' }], ...released }, { namespace, chart: RELEASED_CHART });
+    await helm.install(
+      { rules: [{ prefix: 'job-' }], ...released },
+      { namespace, chart: releasedChart(version) },
+    );
     await helm.upgrade(added, { namespace, flags: ['--reuse-values'] });
     return namespace;
   }
 
   test.each([
     { name: 'no new value', added: {} },
-    { name: 'the search', added: { rbac: { search: 'namespaces' } } },
-    { name: 'a backup', added: { backup: { existingClaim: 'backups', key: BACKUP_KEY } } },
+    {
+      name: 'the later values',
+      added: {
+        rbac: { search: 'namespaces' },
+        backup: { existingClaim: 'backups', key: BACKUP_KEY },
+        abortAbove: 1,
+        clusterName: 'eu',
+        dashboard: { enabled: true },
+      },
+    },
   ])('with $name passes `helm test` and sweeps', async ({ added }) => {
     const extraArgs = [
       '--strict',
@@ -73,10 +84,10 @@ describe.each(['client-side', 'as Helm does by default'])('when a release is app
 
   test.each([
     { from: 'this chart', chart: undefined },
-    { from: 'chart 0.1.0', chart: RELEASED_CHART },
+    { from: 'chart 0.1.0', chart: releasedChart('0.1.0') },
     {
       from: 'chart 0.1.0, with the flag for Flux',
-      chart: RELEASED_CHART,
+      chart: releasedChart('0.1.0'),
       flags: ['--field-manager=flux-client-side-apply'],
     },
   ])(

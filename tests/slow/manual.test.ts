@@ -1,14 +1,10 @@
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { version } from '../../package.json';
-import { uniqueName } from '../harness/cluster';
 import { startControlPlane } from '../harness/control-plane';
+import { commandsIn, shellOptions } from '../harness/manual';
 import { buildMessyCluster } from '../harness/messy';
 import { object, secret, workload } from '../harness/objects';
-import { BIN, ROOT } from '../harness/paths';
 import { mustRun, start } from '../harness/processes';
-import { isolatedEnv } from '../harness/sweeper';
 import { findTool } from '../harness/tools';
 
 /** These cannot run inside the tests. `.ci/run`, demo.test.ts and install.test.ts run them. */
@@ -26,28 +22,6 @@ beforeAll(async () => {
   namespaces = await buildMessyCluster(plane.cluster);
 });
 afterAll(() => plane?.stop());
-
-const commandsIn = (page) =>
-  [...readFileSync(join(ROOT, page), 'utf8').matchAll(/```sh\n([^`]*)```/g)]
-    .flatMap(([, block]) => block.trim().split(/(?<!\\)\n/))
-    .map((command) => command.replace(/ +# .*/, ''));
-
-/** A folder like a checkout, in which sweeper is installed. */
-function shellOptions(cluster) {
-  const cwd = join(cluster.address.folder, uniqueName('checkout'));
-  mkdirSync(join(cwd, 'bin'), { recursive: true });
-  const programs = {
-    sweeper: BIN,
-    'kubectl-sweeper': BIN,
-    kubectl: findTool('kubectl'),
-    helm: findTool('helm'),
-  };
-  for (const [name, path] of Object.entries(programs)) symlinkSync(path, join(cwd, 'bin', name));
-  for (const name of ['chart', 'examples']) symlinkSync(join(ROOT, name), join(cwd, name));
-  const image = { REPOSITORY: 'localhost/sweeper', DIGEST: `sha256:${'0'.repeat(64)}` };
-  const PATH = join(cwd, 'bin') + delimiter + process.env.PATH;
-  return { cwd, env: isolatedEnv({ PATH, HOME: cwd, KUBECONFIG: cluster.kubeconfig(), ...image }) };
-}
 
 test.each(['README.md', 'docs/getting-started.md'])(
   'every command in %s works, installs the CronJob, and deletes nothing',

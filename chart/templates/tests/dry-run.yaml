@@ -1,5 +1,5 @@
 {{- if ne (toString (.Values.tests).enabled) "false" -}}
-{{- /* No sinks, since a test is not a run, and no cap, since reaching it is a warning. */ -}}
+{{- /* No sinks, since a test is not a run, and no limit on deletes, since reaching one would fail it. */ -}}
 {{- /* Under dryRun the account has no write permissions by design. */ -}}
 {{- $args := list "--strict" (.Values.dryRun | ternary "--read-only" "--dry-run") -}}
 {{- /* The pod stays after the test, for its log. */ -}}
@@ -13,6 +13,5 @@ metadata:
   labels: {{- include "sweeper.podLabels" . | nindent 4 }}
   annotations: {{- merge $hook (.Values.podAnnotations | default dict) | toYaml | nindent 4 }}
 spec:
-  activeDeadlineSeconds: {{ int64 .Values.activeDeadlineSeconds }}
   {{- include "sweeper.podSpec" (dict "root" . "args" $args "env" list) | nindent 2 }}
 {{- end }}

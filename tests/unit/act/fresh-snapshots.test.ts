@@ -64,3 +64,12 @@ test('after a failed read a namespace has no snapshot, and is not read again', a
   ]);
   expect(state.reads).toHaveLength(1);
 });
+
+test('a namespace that was read for other kinds does not share the list for the cluster', async () => {
+  const { state, source } = sourceOf({ namespaces: 10, mayListCluster: true });
+  source.add({ namespace: 'own', listed: [], beganAt: 0, endedAt: 0 } as any);
+  state.now = 15_000;
+  await source.current('n0', false);
+  await source.current('own', false);
+  expect(state.reads).toEqual(['all of 10', 'all of 1']);
+});

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, jest, test } from '@jest/globals';
 import { bech32 } from '@scure/base';
-import { listBackups } from '../../../src/backup/catalog';
+import { detailsOf, fileOf, listBackups } from '../../../src/backup/catalog';
 import { decryptBackup, readIdentities } from '../../../src/backup/decrypt';
 import { BackupError } from '../../../src/backup/error';
 import { temporaryName } from '../../../src/backup/file-names';
 import { parseBackupKey } from '../../../src/config/backup-key';
 import { InvalidValue, Problems } from '../../../src/util/problems';
-import { DAY, DELETION, FIXTURE, FIXTURE_IDENTITY, openStore } from '../../harness/backups';
+import { DAY, DELETION, FIXTURE, FIXTURE_IDENTITY, openStore, RUN_ID } from '../../harness/backups';
 import { NOW, secret, SECRET_BASE64, times } from '../../harness/objects';
 
 const identityText = fs.readFileSync(FIXTURE_IDENTITY, 'utf8');
@@ -28,8 +28,8 @@ function revision(resourceVersion, metadata = {}, name = 'job-1') {
 
 async function contentsOf(folder) {
   const identities = await readIdentities(FIXTURE_IDENTITY);
-  const backups = await listBackups(folder, new Problems());
-  return Promise.all(backups.map(({ file }) => decryptBackup(file, identities)));
+  const backups = await listBackups(folder, () => true, new Problems());
+  return Promise.all(backups.map((backup) => decryptBackup(fileOf(backup), identities)));
 }
 
 /** A folder, and the stores of two runs that started on it at the same time. */
@@ -54,11 +54,12 @@ describe('a backup', () => {
     const folder = join(newFolder(), 'not/yet');
     const object = revision('7', { annotations: { copy: SECRET_BASE64 } });
     await (await openStore(folder, KEY)).save(object, { ...DELETION, deletedWith: 'Job/x' });
-    const [backup] = await listBackups(folder, new Problems());
+    const [backup] = await listBackups(folder, () => true, new Problems());
     expect(fs.readdirSync(folder)).toEqual([`${object.metadata.uid}.7.age`]);
-    expect(fs.statSync(backup.file).mode & 0o777).toBe(0o600);
-    expect(fs.readFileSync(backup.file, 'latin1')).not.toContain(SECRET_BASE64);
-    expect(backup).toMatchObject({
+    expect(fs.statSync(fileOf(backup)).mode & 0o777).toBe(0o600);
+    expect(fs.readFileSync(fileOf(backup), 'latin1')).not.toContain(SECRET_BASE64);
+    expect(detailsOf(backup)).toMatchObject({
+      runId: RUN_ID,
       kind: 'Secret',
       namespace: 'ci',
       name: 'job-1',
@@ -141,7 +142,7 @@ describe('discard', () => {
         b.save(object, DELETION),
       ]),
     );
-    expect(await listBackups(folder, new Problems())).toHaveLength(20);
+    expect(await listBackups(folder, () => true, new Problems())).toHaveLength(20);
   });
 });
 
@@ -215,10 +216,34 @@ test('removeExpired removes expired backups and old temporary files, and no othe
   }
   const beingWritten = temporaryName();
   fs.writeFileSync(join(folder, beingWritten), '');
-  expect(await a.removeExpired(NOW)).toBe(1);
+  expect(await a.removeExpired(NOW, () => true)).toBe(1);
   expect(fs.readdirSync(folder).sort()).toEqual(
     [...Object.keys(others), beingWritten, `${fresh.metadata.uid}.1.age`].sort(),
   );
+});
+
+describe('removeExpired, among five expired backups,', () => {
+  async function expired(stop?) {
+    const folder = newFolder();
+    const store = await openStore(folder, KEY, {}, stop);
+    for (const name of 'abcde')
+      await store.save(revision('1', {}, name), { ...DELETION, now: NOW - 31 * DAY });
+    return { store, left: () => fs.readdirSync(folder).length };
+  }
+
+  test('leaves the rest when its time is over', async () => {
+    const { store, left } = await expired();
+    expect(await store.removeExpired(NOW, () => left() > 3)).toBe(2);
+    expect(left()).toBe(3);
+  });
+
+  test('ends with the reason of a stop', async () => {
+    const stop = new AbortController();
+    const { store, left } = await expired(stop.signal);
+    const removing = store.removeExpired(NOW, () => (stop.abort(new Error('stopped')), true));
+    await expect(removing).rejects.toThrow('stopped');
+    expect(left()).toBe(4);
+  });
 });
 
 test('parseBackupKey accepts a public key with spaces around it', () => {

@@ -21,6 +21,8 @@ const adjusted = {
 test('--prefix makes one rule, with the defaults', async () => {
   expect((await load({ flags: { prefix: 'ci-' } })).settings.rules).toEqual([
     {
+      notices: [],
+      keysToCheck: [],
       name: 'prefix',
       kinds: ['jobs', 'secrets', 'persistentvolumeclaims'],
       prefixes: ['ci-'],

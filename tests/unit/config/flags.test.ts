@@ -8,6 +8,7 @@ test('with nothing given, it sweeps the current namespace with the sourcegraph p
   const { settings } = await load({});
   expect(settings).toEqual({
     dryRun: false,
+    usesDefaultRules: true,
     backupKeep: 30 * 86_400,
     concurrency: 16,
     timeout: 540,

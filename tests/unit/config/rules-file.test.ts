@@ -57,6 +57,7 @@ test.each([...PRESET_NAMES])('the printed preset %s is a rules file that means t
     (await load(given)).settings.rules.map((rule) => ({
       ...rule,
       preset,
+      keysToCheck: undefined,
       when: rule.when?.source,
       abandoned: rule.abandoned?.source,
       pattern: rule.pattern?.source,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { commonestPrefixes } from '../../../src/output/prefixes';
+import { commonestPrefixes } from '../../../src/output/mistakes';
 import { SECRET } from '../../../src/kube/kinds';
 import { marksOf } from '../../../src/read/marks';
 import { namespaceFactsOf } from '../../../src/read/namespaces';

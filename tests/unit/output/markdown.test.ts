@@ -1,11 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { escaped, markdownLines } from '../../../src/output/markdown';
+import { markdownLines } from '../../../src/output/markdown';
+import { escaped } from '../../../src/output/markdown-text';
 import { totalsOf } from '../../../src/output/totals';
-import { ago, job, pod, secret, times } from '../../harness/objects';
+import { ago, configMap, job, pod, secret, times } from '../../harness/objects';
 import { sweep } from '../decide/sweep';
+import { dryRun } from './dry-run';
 
 const linesOf = async (situation, verbose = false) => [
-  ...markdownLines((await sweep(situation)).report, verbose),
+  ...markdownLines((await sweep(situation)).report, 0, verbose),
 ];
 
 test.each([
@@ -31,8 +33,9 @@ test('text from the cluster and the rules cannot end a cell or a line, or start 
     rule: { name: text, kinds: ['jobs'], show: ['metadata.annotations.note'] },
   });
   report.problems.notice(text);
-  const lines = [...markdownLines(report, false)].filter((line) => line.includes('a\\|b'));
-  expect(lines).toHaveLength(3);
+  report.clusterName = text;
+  const lines = [...markdownLines(report, 0, false)].filter((line) => line.includes('a\\|b'));
+  expect(lines).toHaveLength(4);
   for (const line of lines) expect(line).not.toMatch(/a\|b|<i>|\p{Cc}/u);
 });
 
@@ -68,13 +71,53 @@ test.each([
 });
 
 test.each([
-  [false, 200, /and 3 more/],
-  [true, 203, /^\| would delete/],
-])('with verbose %s, %d of 203 deletes have a row', async (verbose, count, last) => {
+  [false, 1],
+  [true, 203],
+])('with verbose %s, 203 deletes of one family have %d rows', async (verbose, count) => {
   const lines = await linesOf({ objects: times(203, (index) => secret(`ci-${index}`)) }, verbose);
   expect(lines.filter((line) => line.includes('Secret/'))).toHaveLength(count);
-  expect(lines.at(-1)).toMatch(last);
 });
+
+test.each<any>([
+  [0, [work], undefined, 'passed: would delete 1 object'],
+  [0, [secret('ci-1', { age: '1m' })], undefined, 'passed: every selected object is kept'],
+  [0, [], undefined, 'passed: the rules select nothing'],
+  [1, [work], 'no <b>way', 'failed: no \\<b\\>way'],
+  [3, [work], undefined, 'failed: --fail-on-orphans found 1 leftover'],
+])('with exit code %d, the first line is the verdict (%#)', async (exitCode, objects, error, verdict) => {
+  const { report } = await sweep({ objects });
+  if (error) report.problems.fail(error);
+  expect([...markdownLines(report, exitCode, false)][0]).toBe(`### sweeper (dry run) ${verdict}`);
+});
+
+test.each([
+  { plan: 'many rules', rules: 700, each: 1, text: '' },
+  { plan: 'many namespaces', rules: 3, each: 400, text: '' },
+  { plan: 'few objects with long reasons', rules: 2, each: 20, text: '_'.repeat(500) },
+])(
+  'a plan of $plan stays under 60,000 characters, with an example of each rule',
+  async ({ rules, each, text }) => {
+    const annotations = { a: text, b: text, c: text, d: text };
+    const show = Object.keys(annotations).map((key) => `metadata.annotations.${key}`);
+    const report = await dryRun(
+      times(rules, (rule) =>
+        times(each, (id) =>
+          configMap(`r${rule}-map`, { namespace: `n${id}`, incarnation: `${id}`, annotations }),
+        ),
+      ),
+      times(rules, (rule) => ({
+        prefix: `r${rule}-`,
+        kinds: ['cm'],
+        reason: text || undefined,
+        show: text ? show : [],
+      })),
+    );
+    for (const id of times(99, String)) report.problems.notice(id + '*'.repeat(5000));
+    const markdown = [...markdownLines(report, 0, false)].join('\n');
+    expect(markdown.length).toBeLessThan(60_000);
+    expect(times(rules, (rule) => `r${rule}-map`).filter((name) => !markdown.includes(name))).toEqual([]);
+  },
+);
 
 test.each<any>([
   [1, false, undefined, undefined],
@@ -88,9 +131,7 @@ test.each<any>([
     const entries = times(count, (index) =>
       times(index + 1, () => ({ ...entry, object: { ...entry.object, namespace: `n${index}` } })),
     );
-    const rows = totalsOf(entries, new Set(), verbose).find(
-      ({ heading }) => heading[0] === 'NAMESPACE',
-    )?.rows;
+    const rows = totalsOf(entries, verbose).find(({ heading }) => heading[0] === 'NAMESPACE')?.rows;
     expect([rows?.length, rows?.at(-1).cells]).toEqual([length, last]);
   },
 );

@@ -1,45 +1,14 @@
 import { expect, test } from '@jest/globals';
-import { resolveRules } from '../../../src/config/resolve-kinds';
-import { loadSettings } from '../../../src/config/settings';
-import { plan } from '../../../src/decide/plan';
-import { Dump } from '../../../src/read/dump';
 import { layoutOf } from '../../../src/output/layout';
-import { commonestPrefixes } from '../../../src/output/prefixes';
-import { conclude } from '../../../src/output/findings';
-import { emptyReport } from '../../../src/output/report';
-import { Problems } from '../../../src/util/problems';
 import { tableLines } from '../../../src/output/table';
-import { claim, job, NOW, pod, secret, times } from '../../harness/objects';
+import { claim, job, pod, secret, times } from '../../harness/objects';
+import { dryRun } from './dry-run';
 
 const PIPE = { isTTY: false, columns: 0 };
+const RULES = [{ name: 'prefix', prefix: 'job-', maxRuntime: '30m' }];
 
-async function table(objects, { verbose = false, stream = PIPE, env = {} } = {}) {
-  const settings = await loadSettings({
-    flags: { prefix: ['job-'], namespace: ['ci'], maxRuntime: ['30m'] },
-    extraArgs: [],
-    env: {},
-    clock: () => 0,
-  });
-  const report = emptyReport(new Problems(), true);
-  const placed = objects.map((each) => ({ ...each, metadata: { ...each.metadata, namespace: 'ci' } }));
-  const source = new Dump(placed, {
-    file: 'dump.yaml',
-    scope: settings.scope,
-    problems: report.problems,
-    now: NOW,
-    checkpoint: async () => {},
-  });
-  const rules = await resolveRules(settings.rules, source.findKinds);
-  const { snapshots, selection, complete } = await source.read(rules);
-  const found = {
-    rules,
-    read: objects.length,
-    plans: await complete(plan(snapshots, selection)),
-    prefixesSeen: commonestPrefixes(snapshots, rules),
-  };
-  Object.assign(report, found, { origin: source.origin, scope: source.scope });
-  conclude(report);
-  return [...tableLines(report, layoutOf(stream, env), verbose)];
+async function table(objects, { verbose = false, stream = PIPE, env = {}, rules = RULES as any } = {}) {
+  return [...tableLines(await dryRun(objects, rules), layoutOf(stream, env), verbose)];
 }
 const namesIn = (lines) => lines.flatMap((line) => /^ {2}(job-\S+)/.exec(line)?.[1] ?? []).sort();
 
@@ -48,28 +17,26 @@ test('it opens with what was looked at, gives reasons, and ends with counts', as
   const objects = [
     failed,
     pod('job-1-x', { owner: failed, phase: 'Failed', ended: '2h', reason: 'OOMKilled' }),
-    ...times(699, (index) => secret(`job-a${index}`, { age: `${index + 2}h` })),
+    ...times(699, (index) => secret(`job-${index + 100}`, { age: `${index + 2}h` })),
     secret('job-young', { age: '1m' }),
     claim('job-held', { deleting: '2h', finalizers: ['example.com/hold'] }),
   ];
   expect((await table(objects)).join('\n')).toBe(`file        dump.yaml
 namespaces  ci
-rules       prefix: delete Job, Secret, PVC named job-* after 1h idle
 objects     703 read, 702 selected
+rule        prefix: delete Job, Secret, PVC named job-* after 1h idle
+
+Would delete: 699 Secrets, orphaned (not used by any remaining object)
+  job-*  699 objects, rule prefix
+      such as job-798, idle 29 days
 
 Would delete: 1 Job, finished
-  job-1  idle 2 hours
+  job-1  idle 2 hours, rule prefix
       failed 2 hours ago (OOMKilled)
       takes along 1 Pod
 
-Would delete: 699 Secrets, orphaned (not used by any remaining object)
-  job-a698  idle 29 days
-  job-a697  idle 29 days
-  job-a696  idle 29 days
-  … and 696 more like these
-
 Kept: 1 PVC, terminating
-  job-held  idle 3 hours
+  job-held  idle 3 hours, rule prefix
       deleted 2 hours ago, held by example.com/hold
 
 OUTCOME         KIND    REASON       COUNT
@@ -82,18 +49,44 @@ with its owner  Pod     -                1
 Dry run: nothing was written. --verbose lists every object and its reasons.`);
 });
 
-test('it never folds a PVC, an unfinished Job, or a row that is unlike the others', async () => {
-  const notable = [
-    ...times(20, (id) => [claim(`job-claim${id}`), job(`job-lost${id}`, { status: { failed: 1 } })]),
-    job('job-odd', { failed: '2h' }),
-  ];
-  const lines = await table([
-    ...notable,
-    ...times(20, (id) => job(`job-done${id}`, { age: '9d', completed: `${id + 3}h` })),
-  ]);
-  expect(namesIn(lines)).toEqual(
-    [...notable.map(({ metadata }) => metadata.name), 'job-done17', 'job-done18', 'job-done19'].sort(),
+test.each([
+  [40, 40],
+  [41, 1],
+])('%d objects of one family have %d rows', async (count, rows) => {
+  expect(namesIn(await table(times(count, (id) => secret(`job-${id}`))))).toHaveLength(rows);
+});
+
+test('a long table has a row for each rule, namespace, reason and family, with Secrets and PVCs first', async () => {
+  const family = (build, stem, options = {}) => times(10, (id) => build(`${stem}-${id}`, options));
+  const lines = await table(
+    [
+      ...family(job, 'job-done', { completed: '2h' }),
+      ...family(job, 'job-lost', { status: { failed: 1 } }),
+      ...family(secret, 'job-key'),
+      ...family(secret, 'job-key', { namespace: 'other', incarnation: 'other' }),
+      ...family(secret, 'job-token'),
+      ...family(claim, 'tmp'),
+    ],
+    { rules: [...RULES, { name: 'risky', prefix: 'tmp-' }] },
   );
+  expect(lines.filter((line) => /^ {2}\S/.test(line)).map((line) => line.trim().replace(/ +/g, ' '))).toEqual(
+    [
+      'ci/tmp-* 10 objects, rule risky',
+      'ci/job-key-* 10 objects, rule prefix',
+      'ci/job-token-* 10 objects, rule prefix',
+      'other/job-key-* 10 objects, rule prefix',
+      'ci/job-lost-* 10 objects, rule prefix',
+      'ci/job-done-* 10 objects, rule prefix',
+    ],
+  );
+});
+
+test('with too many rows, each rule still has an example, and the rest are counted', async () => {
+  const rules = times(120, (id) => ({ name: `r${id}`, prefix: `r${id}-`, kinds: ['secrets'] }));
+  const crowd = times(200, (id) => secret('r0-key', { namespace: `n${id}`, incarnation: `${id}` }));
+  const text = (await table([...crowd, ...times(120, (id) => secret(`r${id}-only`))], { rules })).join('\n');
+  expect(rules.filter(({ prefix }) => !text.includes(`${prefix}only`))).toEqual([]);
+  expect(text).toMatch(/r0: Secret\/r0-key in n0 and 199 more/);
 });
 
 test('--verbose lists every selected object, kept or not', async () => {
@@ -113,19 +106,8 @@ test('it fits 80 columns, and only a name that is longer by itself exceeds them'
   expect(lines.filter((line) => line.length > 80)).toEqual([`  ${objects[3].metadata.name}`]);
 });
 
-test('when nothing is selected, it says what it looked for and what it saw', async () => {
-  const objects = [
-    ...times(12, (id) => secret(`ci-build-${id}-token`)),
-    ...['abcde', 'fghij'].map((id) => job(`runner-${id}`)),
-    secret('tls'),
-    pod('pod-1'),
-  ];
-  expect((await table(objects)).slice(5, 9)).toEqual([
-    'Nothing is selected. Looked in ci for: Job, Secret, PVC named job-*.',
-    'The most common prefixes there are:',
-    '      12  ci-build-',
-    '       2  runner-',
-  ]);
+test('when nothing is selected, it says so', async () => {
+  expect((await table([secret('tls')])).at(-2)).toMatch(/^Nothing is selected/);
 });
 
 test.each([
@@ -136,8 +118,8 @@ test.each([
   expect((await table([secret('job-1')], options)).join().includes('\u001b[')).toBe(coloured);
 });
 
-test('it names what is deleted with a Job, does not fold that row, and does not count it as kept', async () => {
-  const jobs = times(20, (id) => job(`job-${id}`, { age: '9d', completed: `${id + 3}h` }));
+test('it names what is deleted with a Job, does not group that row with the others, and does not count it as kept', async () => {
+  const jobs = times(50, (id) => job(`job-${id}`, { age: '9d', completed: `${id + 3}h` }));
   const owned = [secret('db-key', { owner: jobs[0] }), secret('job-young', { owner: jobs[0], age: '1m' })];
   const text = (await table([...jobs, ...owned])).join('\n');
   expect(text).toContain('takes along 2 Secrets: Secret/db-key, Secret/job-young');

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { amountOf, claimCostOf, costText, noCost, podCostOf } from '../../../src/scan/cost';
+import { amountOf, storageOf } from '../../../src/read/facts';
+import { costText, noCost, podCostOf } from '../../../src/scan/cost';
 import { shellWord } from '../../../src/scan/next';
 import { volume } from '../../harness/messy';
 import { pod } from '../../harness/objects';
@@ -34,10 +35,8 @@ test.each([
 });
 
 test('the capacity of a claim counts before its request', () => {
-  expect(claimCostOf(volume('a', '1Ki')).storageBytes).toBe(1024);
-  expect(claimCostOf(volume('a', '1Ki', { status: { capacity: { storage: '2Ki' } } })).storageBytes).toBe(
-    2048,
-  );
+  expect(storageOf(volume('a', '1Ki'))).toBe(1024);
+  expect(storageOf(volume('a', '1Ki', { status: { capacity: { storage: '2Ki' } } }))).toBe(2048);
 });
 
 test.each([

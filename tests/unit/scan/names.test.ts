@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compileRe2, compileWholeMatch } from '../../../src/util/re2';
-import { expressionsFor, groupByName } from '../../../src/scan/names';
+import { expressionsFor } from '../../../src/scan/patterns';
+import { groupByName } from '../../../src/util/families';
 import { suffix } from '../../harness/messy';
 import { times } from '../../harness/objects';
 

@@ -1,4 +1,4 @@
-import { getOrAdd, indexBy } from '../util/index-by';
+import { getOrAdd } from './index-by';
 
 /** Objects whose names differ only in generated parts. */
 export interface NameGroup<T> {
@@ -11,22 +11,22 @@ export interface NameGroup<T> {
 type Parts = readonly string[];
 
 /** Kubernetes makes suffixes and hashes of these characters. They have no vowels, and so spell few words. */
-const SAFE = '[b-df-hj-np-tv-xz24-9]';
-const HEX = '[0-9a-f]';
+export const SAFE = '[b-df-hj-np-tv-xz24-9]';
+export const HEX = '[0-9a-f]';
 const UUID = `${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`;
 
 const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`);
-const IS_SAFE = whole(`${SAFE}+`);
-const IS_HEX = whole(`${HEX}+`);
-const COUNTERS = ['[0-9]+', 'v[0-9]+', UUID].map((source) => ({ source, test: whole(source) }));
-const IS_COUNTER = whole(COUNTERS.map(({ source }) => source).join('|'));
+export const IS_SAFE = whole(`${SAFE}+`);
+export const IS_HEX = whole(`${HEX}+`);
+export const COUNTERS = ['[0-9]+', 'v[0-9]+', UUID].map((source) => ({ source, test: whole(source) }));
+export const IS_COUNTER = whole(COUNTERS.map(({ source }) => source).join('|'));
 
 /** Kubernetes cuts a long `generateName`, so that the suffix follows a word with no dash. */
 const SUFFIX_AFTER_CUT = `(?<=^.{58})${SAFE}{5}$`;
 const WITH_DIGIT = `(?![a-z]{0,58}[aeiouy][a-z]{0,58}${SUFFIX_AFTER_CUT})(?=[a-z]*\\d)[a-z0-9]{4,}`;
 
 /** What may be generated. The first word of a name is not, unless it is a UUID or a long hash. */
-const CANDIDATE = new RegExp(
+export const CANDIDATE = new RegExp(
   `(${[
     `(?<=^|[-.])(?:${UUID}|${HEX}{12,})(?=[-.]|$)`,
     `(?<=[-.])(?:v?\\d+|${SAFE}{5,}|${WITH_DIGIT})(?=[-.]|$)`,
@@ -35,7 +35,7 @@ const CANDIDATE = new RegExp(
 );
 
 /** What no person would write. `html5`, `pgsql` and `oauth2proxy` are not among it. */
-const IS_RANDOM = whole(
+export const IS_RANDOM = whole(
   [
     `(?=.*\\d[a-z])${SAFE}{5,}`,
     `${SAFE}{8,}`,
@@ -75,7 +75,7 @@ function splitterFor(names: readonly string[]): (name: string) => Parts {
   };
 }
 
-const isJoint = (parts: Parts, index: number): boolean =>
+export const isJoint = (parts: Parts, index: number): boolean =>
   index > 0 && index < parts.length - 1 && (parts[index] === '-' || parts[index] === '.');
 
 /** Makes one part of generated parts that follow each other, as in a date, or a pod's hash and suffix. */
@@ -86,7 +86,8 @@ function joined(parts: Parts): Parts {
   return result;
 }
 
-const fixedTextOf = (parts: Parts): string => JSON.stringify(parts.filter((_, index) => index % 2 === 0));
+export const fixedTextOf = (parts: Parts): string =>
+  JSON.stringify(parts.filter((_, index) => index % 2 === 0));
 
 /** Sorts objects of one kind and namespace into families. */
 export function groupByName<T>(objects: readonly T[], nameOf: (object: T) => string): NameGroup<T>[] {
@@ -102,67 +103,4 @@ export function groupByName<T>(objects: readonly T[], nameOf: (object: T) => str
       if (group.shown[index] !== parts[index]) group.shown[index] = '*';
   }
   return [...groups.values()].map(({ shown, members }) => ({ pattern: shown.join(''), members }));
-}
-
-/** The result is printable ASCII. */
-function escapedForRe2(text: string): string {
-  return text
-    .replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')
-    .replace(/[^!-~]/gu, (character) => `\\x{${(character.codePointAt(0) ?? 0).toString(16)}}`);
-}
-
-function anyOf(sources: readonly string[]): string {
-  const distinct = [...new Set(sources)].sort();
-  return distinct.length > 1 ? `(${distinct.join('|')})` : distinct.join('');
-}
-
-/** The narrowest expression for the values of one generated part. */
-function expressionForPart(values: readonly string[], anyCharacters: (length: number) => string): string {
-  const byLength = [...indexBy(values, ({ length }) => [String(length)]).values()];
-  return anyOf(
-    byLength.flatMap((alike) => {
-      const length = alike[0]?.length ?? 0;
-      const fits = (test: RegExp): boolean => alike.every((value) => test.test(value));
-      const counter = COUNTERS.find(({ test }) => fits(test));
-      if (counter) return counter.source;
-      if (fits(IS_SAFE)) return `${SAFE}{${length}}`;
-      if (fits(IS_HEX)) return `${HEX}{${length}}`;
-      const ownOf = (value: string): string =>
-        /\d/.test(value) ? anyCharacters(length) : `${IS_SAFE.test(value) ? SAFE : HEX}{${length}}`;
-      return alike.map(ownOf);
-    }),
-  );
-}
-
-/**
- * RE2 expressions for the names of one family. Where a part can have any letter, `pattern` would also match a
- * word of that length, so a name must match `withDigits` too.
- */
-export function expressionsFor(names: readonly string[]): { pattern: string; withDigits?: string } {
-  // These names are known to be one family, so whatever differs between them is generated.
-  const shapes = [...indexBy(names, (name) => [fixedTextOf(name.split(CANDIDATE))]).values()];
-  const build = (anyCharacters: (length: number) => string): string =>
-    anyOf(
-      shapes.map((alike) => {
-        const all = alike.map((name) => name.split(CANDIDATE));
-        const first = all[0] ?? [];
-        const valuesAt = (index: number): string[] => all.map((parts) => parts[index] ?? '');
-        const varies = first.map((part, index) => all.some((parts) => parts[index] !== part));
-        const isGenerated = (index: number, step: number): boolean =>
-          varies[index] === true ||
-          ([IS_COUNTER, IS_RANDOM].some((test) => test.test(first[index] ?? '')) &&
-            isJoint(first, index + step) &&
-            isGenerated(index + 2 * step, step));
-        return first
-          .map((part, index) =>
-            index % 2 === 1 && (isGenerated(index, 1) || isGenerated(index, -1))
-              ? expressionForPart(valuesAt(index), anyCharacters)
-              : escapedForRe2(part),
-          )
-          .join('');
-      }),
-    );
-  const pattern = build((length) => `[a-z0-9]{${length}}`);
-  const withDigits = build(() => '[a-z]*[0-9][a-z0-9]*');
-  return pattern === withDigits ? { pattern } : { pattern, withDigits: `^${withDigits}$` };
 }

@@ -6,7 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { claim, SECRET_VALUE, secret } from '../harness/objects';
-import { eventually, freePort, listen, mustRun, start } from '../harness/processes';
+import { startGateway, stopServers } from '../harness/prometheus';
+import { freePort, listen, mustRun } from '../harness/processes';
 import { play } from '../harness/scene';
 import { findTool } from '../harness/tools';
 
@@ -20,21 +21,7 @@ const FAILURE = [{ match: /pods\?/, status: 403 }];
 const valueOf = (text, name) => Number(new RegExp(`^${name}(?:{.*})? (.*)$`, 'm').exec(text)?.[1]);
 const lastSuccessIn = (text) => valueOf(text, 'sweeper_last_success_timestamp_seconds');
 
-let gateway;
-afterEach(() => void gateway?.kill());
-
-/** Starts a Pushgateway for this test, and gives its URL. */
-async function startGateway() {
-  const address = `127.0.0.1:${await freePort()}`;
-  gateway = start(findTool('pushgateway'), [`--web.listen-address=${address}`, '--persistence.file=']).child;
-  await eventually('the Pushgateway', () =>
-    fetch(`http://${address}/-/ready`).then(
-      ({ ok }) => ok,
-      () => false,
-    ),
-  );
-  return `http://${address}`;
-}
+afterEach(stopServers);
 
 describe.each([
   {
@@ -77,10 +64,11 @@ describe.each([
 
     await sleep(1000);
     await play({ objects, args: `${args} --dry-run` });
+    expect(await read()).not.toContain('object_namespace="test');
     await play({ objects, args, faults: FAILURE });
     expect(lastSuccessIn(await read())).toBe(lastSuccessIn(metrics));
     expect(valueOf(await read(), 'sweeper_stuck_terminating_objects')).toBe(1);
-    expect(await read()).not.toContain('kind="Secret"');
+    expect(await read()).not.toMatch(/kind="Secret"|object_namespace="test/);
     await play({ args });
     expect(lastSuccessIn(await read())).toBeGreaterThan(lastSuccessIn(metrics));
   });
