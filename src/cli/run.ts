@@ -13,9 +13,10 @@ import { type Execution, EXIT } from './command';
 import { openSource, startSession } from './session';
 import { sweep } from './sweep';
 
-/** The start time, which sorts, and a random part: `20270131T120000Z-3fa9c1`. */
-function newRunId(): string {
-  return `${timestampOf(Date.now() / 1000).replace(/[-:]/g, '')}-${randomBytes(3).toString('hex')}`;
+/** The start time, which sorts, and a random part: `20270131T120000Z-3fa9c1`. With `--now`, every report of a file is the same. */
+function runIdOf({ startedAt }: Report, isRepeatable: boolean): string {
+  const random = isRepeatable ? Buffer.alloc(3) : randomBytes(3);
+  return `${timestampOf(startedAt).replace(/[-:]/g, '')}-${random.toString('hex')}`;
 }
 
 /** One after the other, since under `--strict` a sink's warning fails the run, which the next must know. */
@@ -40,11 +41,7 @@ export function judge(report: Report, { strict, failOnOrphans }: Settings, execu
 
 async function run(settings: Settings, execution: Execution, report: Report): Promise<void> {
   const { terminal } = execution;
-  const { clusterName, dryRun } = settings;
-  report.clusterName = clusterName;
-  terminal.log(
-    `${dryRun ? 'dry run' : 'run'} ${report.runId} started${clusterName ? ` on ${clusterName}` : ''}`,
-  );
+  report.clusterName = settings.clusterName;
   const session = startSession(settings, execution);
   const reading = await execution.attempt(async () => sweep(await openSource(session), session, report));
   terminal.end();
@@ -62,7 +59,7 @@ export async function runCommand(execution: Execution): Promise<Iterable<string>
   const { invocation, terminal, problems } = execution;
   const settings = await execution.attempt(() => loadSettings(invocation));
   const report = emptyReport(problems, settings?.dryRun ?? invocation.flags.dryRun === true, settings?.now);
-  report.runId = newRunId();
+  report.runId = runIdOf(report, settings?.now !== undefined);
   if (settings) await run(settings, execution, report);
   const { exitCode } = execution;
   if (exitCode === EXIT.failed && problems.errors.size === 0) problems.fail('--strict: the run had warnings');

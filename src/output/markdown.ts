@@ -14,11 +14,19 @@ import {
   takenAlongBy,
 } from './review';
 import { totalsOf } from './totals';
-import { describeCascade, describeDue, idleOf, openingOf, resultText, shortKindName } from './wording';
+import {
+  describeCascade,
+  describeDue,
+  describeRule,
+  idleOf,
+  openingOf,
+  resultText,
+  shortKindName,
+} from './wording';
 
 /** A comment on a pull request holds 65,536 characters. The rest is for what its author adds. */
 const MOST_BYTES = 59_000;
-/** For each of the problems, the opening and the totals, so that the objects always have room. */
+/** For each of the problems, the opening, the totals and the rules, so that the objects always have room. */
 const MOST_BYTES_OF_PART = 7000;
 /** The first of these that fits is taken. */
 const ROW_COUNTS = [200, 100, 50, 20, 0];
@@ -128,14 +136,19 @@ export function* markdownLines(
       firstNumber,
     ),
   ]);
-  const opening = ['', ...openingOf(report).map(([label, text]) => `- ${label}: ${escaped(text)}`)];
+  const items = (facts: string[][]): string[] => [
+    '',
+    ...facts.map((fact) => `- ${escaped(fact.join(': '))}`),
+  ];
+  const limited = (lines: string[]): readonly string[] =>
+    verbose ? lines : within(lines, MOST_BYTES_OF_PART);
   const head = [
     `### sweeper${dryRun ? ' (dry run)' : ''} ${escaped(verdictOf(report, exitCode))}`,
-    ...[markdownProblems(problems), opening, totals].flatMap((lines) =>
-      verbose ? lines : within(lines, MOST_BYTES_OF_PART),
-    ),
+    ...[markdownProblems(problems), items(openingOf(report)), totals].flatMap(limited),
   ];
-  yield* head;
+  const rules = limited(items(report.rules.map((rule) => ['rule', describeRule(rule)])));
   const listed = listedOf(entries, verbose);
-  yield* verbose ? everyObject(listed) : objectLines(listed, MOST_BYTES - sizeOf(head));
+  yield* head;
+  yield* verbose ? everyObject(listed) : objectLines(listed, MOST_BYTES - sizeOf(head) - sizeOf(rules));
+  yield* rules;
 }

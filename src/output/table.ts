@@ -6,7 +6,7 @@ import { type Entry, groupedByResult, isTaken, type Report, resultKeyOf } from '
 import { familyRows, isLong, listedOf, REST_HEADING, reviewOf, type Row, rowOf } from './review';
 import { commonExplanation, type RowStyle, sectionRows } from './rows';
 import { totalsOf } from './totals';
-import { openingOf, resultText, shortKindName } from './wording';
+import { describeRule, openingOf, resultText, shortKindName } from './wording';
 
 const LABEL_COLUMN = 12;
 const MOST_ROWS = 100;
@@ -74,6 +74,8 @@ export function* tableLines(report: Report, layout: Layout, verbose: boolean): G
   const style = { ...layout, verbose, withNamespace, withRule: isLong(listed, verbose) };
   yield* isLong(listed, verbose) ? families(listed, style) : everyObject(listed, style);
   yield* totals(entries, style);
+  yield '';
+  for (const rule of report.rules) yield* labelled('rule', describeRule(rule), LABEL_COLUMN, layout);
   const last = closing(report, verbose);
   if (last) yield* ['', ...wrap(last, layout.width)];
 }

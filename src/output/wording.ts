@@ -25,7 +25,7 @@ export function resultText({ action, result }: Pick<Entry, 'action' | 'result'>)
     gone: 'already gone',
     changed: `not ${OPERATIONS[action].pastTense} (changed)`,
     failed: `failed to ${action}`,
-    skipped: `not ${OPERATIONS[action].pastTense} (skipped)`,
+    skipped: `skipped ${action}`,
   };
   return texts[result];
 }
@@ -44,14 +44,13 @@ export function describeOrigin(origin: Origin): [label: string, text: string] {
 
 /** What a report opens with, as labels and their texts. */
 export function openingOf(report: Report): [label: string, text: string][] {
-  const { runId, clusterName, origin, scope, rules, read = 0, entries } = report;
+  const { runId, clusterName, origin, scope, read = 0, entries } = report;
   const lines: [string, string | undefined][] = [
     ['run', runId || undefined],
     ['cluster', clusterName],
     ...(origin ? [describeOrigin(origin)] : []),
     ['namespaces', scope && describeScope(scope)],
     ['objects', `${formatCount(read)} read, ${formatCount(entries.length)} selected`],
-    ...rules.map((rule): [string, string] => ['rule', describeRule(rule)]),
   ];
   return lines.filter((line): line is [string, string] => line[1] !== undefined);
 }

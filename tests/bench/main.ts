@@ -1,11 +1,12 @@
 import { availableParallelism, cpus } from 'node:os';
 import { startControlPlane } from '../harness/control-plane';
+import { BACKUPS } from './backups';
 import { GROWTH } from './growth';
 import { MEMORY } from './memory';
 import { SPEED } from './speed';
 
 /** Each gets a control plane of its own, and yields rows of work, target, what was measured, and whether it is met. */
-const SCENARIOS = { ...SPEED, ...GROWTH, ...MEMORY };
+const SCENARIOS = { ...SPEED, ...GROWTH, ...MEMORY, ...BACKUPS };
 
 /** `npm run bench -- orphans owners` runs only those scenarios. */
 const wanted = Object.entries(SCENARIOS).filter(

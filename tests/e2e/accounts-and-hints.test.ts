@@ -80,7 +80,7 @@ describe('a hint works when it is pasted', () => {
       secret(`sh.helm.release.v1.shop.v${index}`, { type: 'helm.sh/release.v1' }),
     );
     const namespace = await cluster.namespace([...records, secret('build-1'), secret('build-2')]);
-    const { stdout } = await asAdmin(`run --prefix job- --dry-run -n ${namespace}`);
-    expect(stdout).toMatch(/^(?!.*sh\.helm).*2 +build-\n/s);
+    const { stdout } = await asAdmin(`run --prefix job- --dry-run -n ${namespace} -o markdown`);
+    expect(stdout).toContain('The most common prefixes there are build- \\(2\\).');
   });
 });

@@ -59,7 +59,13 @@ test('by default, one bounded and unprivileged run sweeps the own namespace ever
     concurrencyPolicy: 'Forbid',
     successfulJobsHistoryLimit: 3,
     failedJobsHistoryLimit: 3,
-    jobTemplate: { spec: { backoffLimit: 0, activeDeadlineSeconds: 600 } },
+    jobTemplate: {
+      spec: {
+        backoffLimit: 0,
+        activeDeadlineSeconds: 1200,
+        template: { spec: { activeDeadlineSeconds: 600 } },
+      },
+    },
   });
   expect(podOf(objects).spec).toMatchObject({
     restartPolicy: 'Never',

@@ -39,7 +39,9 @@ test.each([
   expect([code, namespacesOf(report), report.notices]).toEqual([
     0,
     swept,
-    notice ? [expect.stringContaining(notice)] : [],
+    [notice ?? [], swept.length > 0 ? [] : 'selects nothing']
+      .flat()
+      .map((text) => expect.stringContaining(text)),
   ]);
 });
 

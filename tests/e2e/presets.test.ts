@@ -123,6 +123,7 @@ test('arc: the report and the Event carry what it takes to run the lost job agai
   );
   expect(event.metadata.annotations).toEqual({
     'sweeper/rule': 'arc',
+    'sweeper/run-id': expect.any(String),
     'sweeper/reason': 'matched',
     'sweeper/field.status.jobRepositoryName': 'acme/shop',
     'sweeper/field.status.workflowRunId': '9007199254740993',

@@ -24,7 +24,6 @@ test('it opens with what was looked at, gives reasons, and ends with counts', as
   expect((await table(objects)).join('\n')).toBe(`file        dump.yaml
 namespaces  ci
 objects     703 read, 702 selected
-rule        prefix: delete Job, Secret, PVC named job-* after 1h idle
 
 Would delete: 699 Secrets, orphaned (not used by any remaining object)
   job-*  699 objects, rule prefix
@@ -45,6 +44,8 @@ would delete    Secret  orphaned       699
 kept            PVC     terminating      1
 kept            Secret  too-young        1
 with its owner  Pod     -                1
+
+rule        prefix: delete Job, Secret, PVC named job-* after 1h idle
 
 Dry run: nothing was written. --verbose lists every object and its reasons.`);
 });

@@ -10,6 +10,7 @@ const scan: any = {
   origin: { file: 'dump.yaml' },
   scope: { namespaces: 'all', excluded: ['kube-system'] },
   totals: { read: 10_000, leftOver: 9000, ...cost },
+  marked: [],
   presets: times(20, (index) => ({ name: `preset-${index}`, delete: 1000, report: 1000, nudge: 0, ...cost })),
   families: times(300, (index) => ({
     ...{
