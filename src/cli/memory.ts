@@ -51,10 +51,13 @@ export function watchMemory(onShortage: (message: string) => void): (bytesToCome
     },
     {
       name: "the container's memory limit",
-      bytes: process.constrainedMemory() || Infinity,
+      bytes: process.constrainedMemory(),
       used: anonymousMemory,
     },
-  ].map((limit) => ({ ...limit, live: 0 }));
+  ]
+    // Where there is no limit, Node gives 0 or a huge number.
+    .filter(({ bytes }) => bytes > 0 && bytes < Number.MAX_SAFE_INTEGER)
+    .map((limit) => ({ ...limit, live: 0 }));
   let measuredAt = -Infinity;
   let announced = 0;
   let liveBuffers = getHeapStatistics().external_memory;

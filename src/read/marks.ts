@@ -131,8 +131,12 @@ const KEY_BY_PLAIN_NAME = new Map(
   [KEEP, ...TIMED.map(({ key }) => key)].map((key) => [plainNameOf(key), key]),
 );
 
-function misspellingIn({ labels, annotations }: Metadata): string | undefined {
-  for (const key of [...Object.keys(labels ?? {}), ...Object.keys(annotations ?? {})]) {
+function keysOf({ labels, annotations }: Metadata): string[] {
+  return Object.keys(labels ?? {}).concat(Object.keys(annotations ?? {}));
+}
+
+function misspellingIn(metadata: Metadata): string | undefined {
+  for (const key of keysOf(metadata)) {
     const meant = KEY_BY_PLAIN_NAME.get(plainNameOf(key));
     if (meant && meant !== key) return `the key ${quoted(key)}, which looks like a misspelling of ${meant}`;
   }
@@ -171,6 +175,11 @@ export function unlessEmpty(marks: Marks): Marks | undefined {
   return Object.values<unknown>({ ...marks }).some((value) => value !== undefined) ? marks : undefined;
 }
 
+const TOOL_KEYS = new Set([CERTIFICATE_KEY, ...[...WITH_NO_OWNER, ...MANAGED].map(({ key }) => key)]);
+const mayBeMark = (key: string): boolean => TOOL_KEYS.has(key) || plainNameOf(key) !== undefined;
+
 export function marksOf(metadata: Metadata): Marks | undefined {
+  // Going through the tables would take a third of the time of reading an object.
+  if (!keysOf(metadata).some(mayBeMark) && !managerOf(metadata)) return undefined;
   return unlessEmpty({ ...toolMarksOf(metadata), ...teamMarksOf(metadata) });
 }
