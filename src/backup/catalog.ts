@@ -1,10 +1,11 @@
 import { opendir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isLaterRevision } from '../kube/objects';
 import { getOrAdd } from '../util/index-by';
 import { codeOf, messageOf, type Problems } from '../util/problems';
 import { countOf } from '../util/text';
 import { failedTo } from './error';
-import { isLaterRevision, parseFileName } from './file-names';
+import { parseFileName } from './file-names';
 import { type BackupHeader, readHeader } from './header';
 
 /** What a list keeps of a header. A folder can have 100,000 backups, so the long texts stay in the file. */

@@ -40,8 +40,3 @@ export function temporaryName(): string {
 export function isTemporary(fileName: string): boolean {
   return TEMPORARY.test(fileName);
 }
-
-/** False if either is not a number, since then their order is unknown. */
-export function isLaterRevision(a: string, b: string): boolean {
-  return /^\d+$/.test(a) && /^\d+$/.test(b) && BigInt(a) > BigInt(b);
-}

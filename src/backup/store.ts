@@ -3,12 +3,12 @@ import { stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Recipient } from 'age-encryption';
 import { stringify } from 'lossless-json';
-import type { ApiObject } from '../kube/objects';
+import { type ApiObject, isLaterRevision } from '../kube/objects';
 import { codeOf } from '../util/problems';
 import { timestampOf } from '../util/text';
 import { encrypt, recipientOf } from './encrypt';
 import { BackupError, failedTo } from './error';
-import { backupNameOf, fileNameOf, isLaterRevision, isTemporary, parseFileName } from './file-names';
+import { backupNameOf, fileNameOf, isTemporary, parseFileName } from './file-names';
 import { BackupFolder, ignoreMissing } from './folder';
 import { type BackupHeader, MAX_HEADER_BYTES, parseHeader, stanzaArguments } from './header';
 

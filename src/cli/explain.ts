@@ -27,8 +27,9 @@ import { sweep } from './sweep';
 async function noticeOutsideConfiguration(source: Source, { settings, problems }: Session): Promise<void> {
   const { configured, namespace = [] } = settings;
   if (!configured) return;
+  const known = configured.selector && (await source.labelsOfNamespaces(namespace));
   for (const name of namespace) {
-    const labels = configured.selector && (await source.labelsOfNamespace(name));
+    const labels = known?.get(name);
     const lacksLabels = labels && configured.selector?.some((requirement) => !meets(labels, requirement));
     if (!isInScope(configured, name) || lacksLabels)
       problems.notice(

@@ -13,11 +13,14 @@ States:
   dead        a Job or a pod that has finished
   unused      nothing that was read uses it, which is not proof
   holds-data  a bound PVC that nothing uses
-  stuck       terminating, Pending or failing to start for over --min-age
+  stuck       terminating, Pending or failing to start for over --min-age,
+              or a Job that has been suspended for 30 days
+  released    a PersistentVolume whose claim is gone
+  protected   only a label or an annotation of a tool keeps it
 
 Examples:
   sweeper scan -A
-  sweeper scan -n builds --min-age 7d -o markdown
+  sweeper scan -A --group-by team --min-age 7d -o markdown
   sweeper scan -A --suggest > rules.yaml
 
 Exit codes:

@@ -13,17 +13,21 @@ import { tableLines } from '../scan/table';
 import type { Execution } from './command';
 import { openSource, startSession } from './session';
 
-type ScanSettings = Settings & { suggest: boolean };
+type ScanSettings = Settings & { suggest: boolean; groupBy?: string };
 
 /** These mean what they mean to `run`. Its other variables are ignored. */
-const SHARED_KEYS = Object.keys(SCAN_FLAGS).filter((key) => key !== 'minAge' && key !== 'suggest');
+const SHARED_KEYS = Object.keys(SCAN_FLAGS).filter((key) => !['minAge', 'suggest', 'groupBy'].includes(key));
 
 async function loadScanSettings(invocation: Invocation): Promise<ScanSettings> {
   const problems: string[] = [];
   const { fromFlags, fromVariables } = readFlags('scan', SCAN_FLAGS, invocation, problems);
-  const { minAge, suggest = false } = { ...fromVariables, ...fromFlags };
-  if (suggest && (fromFlags.output ?? 'table') !== 'table')
-    problems.push('--output: cannot be used with --suggest, which prints YAML: keep one of the two');
+  const { minAge, groupBy, suggest = false } = { ...fromVariables, ...fromFlags };
+  const refused = { output: (fromFlags.output ?? 'table') !== 'table', groupBy: 'groupBy' in fromFlags };
+  for (const [key, isGiven] of Object.entries(refused))
+    if (suggest && isGiven)
+      problems.push(
+        `${flagName(key)}: cannot be used with --suggest, which prints YAML: keep one of the two`,
+      );
   const only = <T>(values: Partial<Record<string, T>>, keys: string[]): Record<string, T> =>
     Object.fromEntries(Object.entries(values).filter(([key]) => keys.includes(key))) as Record<string, T>;
   const settings = await loadSettings({
@@ -36,7 +40,7 @@ async function loadScanSettings(invocation: Invocation): Promise<ScanSettings> {
     problems.push(...error.problems);
   });
   if (!settings || problems.length > 0) throw new ConfigError([...new Set(problems)]);
-  return { ...settings, rules: [], minAge, suggest };
+  return { ...settings, rules: [], minAge, groupBy, suggest };
 }
 
 /** The flags that the next command needs too. Variables reach it by themselves. */
@@ -63,7 +67,7 @@ export async function scanCommand(execution: Execution): Promise<Iterable<string
     }));
   const { suggest, verbose = false } = settings ?? {};
   const format = outputFormatOf(invocation);
-  if (suggest) return found ? suggestionLines(found) : [];
+  if (suggest) return found ? await suggestionLines(found) : [];
   if (format === 'json') return jsonScanLines(found, problems, verbose);
   if (!found) return format === 'markdown' ? markdownProblems(problems) : [];
   const next = nextSteps(found, flagsToRepeat(invocation));

@@ -4,7 +4,7 @@ import { findTarget } from '../kube/auth/target';
 import { Client } from '../kube/client';
 import { Cluster } from '../read/cluster';
 import { Dump } from '../read/dump';
-import { readDump } from '../read/dump-parser';
+import { readDump } from '../read/dump-files';
 import type { Source } from '../read/source';
 import { inputName } from '../util/read-text';
 import { type Budget, startBudget } from './budget';
@@ -59,7 +59,7 @@ export async function openSource(session: Session): Promise<Source> {
   const { settings, problems, budget } = session;
   const { from, scope, now } = settings;
   if (from === undefined) return openCluster(session);
-  const objects = await readDump(from, budget, now !== undefined);
+  const objects = await readDump(from, budget, now !== undefined, problems);
   // Without --now, the ages in a file come from the local clock.
   const time = now ?? Math.floor(Date.now() / 1000);
   return new Dump(objects, {

@@ -63,6 +63,7 @@ export const SCAN_FLAG_GROUPS = {
   'Output:': {
     output: FLAGS.output,
     verbose: { ...FLAGS.verbose, help: 'list every preset, family and namespace' },
+    groupBy: { argument: 'label', schema: text, help: 'add up by this label of the namespaces' },
     suggest: { ...FLAGS.verbose, short: undefined, help: 'print a rules file for what was found' },
   },
 } as const satisfies Record<string, Record<string, Flag>>;

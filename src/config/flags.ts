@@ -113,7 +113,7 @@ export const FLAG_GROUPS = {
     allNamespaces: toggle('all but the three system namespaces', 'A'),
     namespaceSelector: { ...value('labels', selector, 'the namespaces with these labels'), repeat: 'each' },
     excludeNamespace: list('name', namespacePattern, 'never sweep here (* is a wildcard)'),
-    from: { ...value('file', text, 'read saved kubectl output (- is stdin)'), repeat: 'never' },
+    from: { ...value('path', text, 'a saved file or folder (- is stdin)'), repeat: 'never' },
     now: value('time', time, 'with --from: the time to decide at'),
     kubeconfig: value('file', text, 'as in kubectl'),
     context: value('name', text, 'as in kubectl'),

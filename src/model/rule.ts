@@ -1,6 +1,7 @@
 import type { KeyRoute } from '../cel/keys';
 import type { FieldPath, Reads } from '../cel/reads';
 import { isCustom, isSpelled, type Kind } from '../kube/kinds';
+import type { Metadata } from '../kube/objects';
 import { fitsWildcard } from '../util/text';
 
 export const ACTIONS = ['delete', 'nudge', 'report'] as const;
@@ -47,6 +48,8 @@ export interface Rule<K = Kind> {
   readonly prefixes: readonly string[];
   readonly pattern?: { readonly source: string; readonly matches: (name: string) => boolean };
   readonly selector: readonly Requirement[];
+  /** Narrows a rule of a scan by what a selector cannot test. */
+  readonly isFor?: (metadata: Metadata) => boolean;
   /** It selects every object of its kinds. */
   readonly all?: boolean;
   readonly minAge: number;
@@ -88,7 +91,7 @@ export function appliesIn({ namespaces }: Rule<unknown>, namespace: string): boo
   return namespaces?.some((pattern) => fitsWildcard(pattern, namespace)) ?? true;
 }
 
-export function rulesIn(rules: readonly Rule[], namespace: string): Rule[] {
+export function rulesIn<R extends Rule>(rules: readonly R[], namespace: string): R[] {
   return rules.filter((rule) => appliesIn(rule, namespace));
 }
 

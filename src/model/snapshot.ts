@@ -137,7 +137,9 @@ export interface ObjectFacts extends GraceMark {
   job?: JobFacts;
   /** Of a PVC. */
   bound?: boolean;
-  /** Of a bound PVC. */
+  /** The keys of a PVC's labels, sorted and separated by spaces. */
+  claimLabels?: string;
+  /** Of a bound PVC, or a released volume. */
   storageBytes?: number;
   nudges?: number;
   /** The fields that some `when` or `show` reads. */

@@ -110,14 +110,16 @@ function fateByMark({ dueAt }: NonNullable<JsonObject['marked']>, marks: Marks =
   return `marked, and will be deleted after ${describeTime(parseTime(dueAt), parseTime(dueAt) - now)}`;
 }
 
+function fateInGrace({ action, object }: Entry): string {
+  if (action === 'mark') return 'would mark, and delete';
+  return object.markedAt === undefined ? 'will be deleted' : 'marked, and will be deleted';
+}
+
 /** Nothing if the rules keep or ignore an object for reasons that say nothing about its mark. */
 function fateByRules(entry: Entry, usesDefaultRules: boolean): string | undefined {
   const { action, rule, due, object } = entry;
-  if (isInGrace(entry) && due && due.at < LAST_TIME) {
-    const deleted = action === 'mark' ? 'would mark, and delete' : 'marked, and will be deleted';
-    const waits = action === 'keep' && object.markedAt === undefined;
-    return `${waits ? 'will be deleted' : deleted} after ${describeTime(due.at, due.in)}`;
-  }
+  if (isInGrace(entry) && due && due.at < LAST_TIME)
+    return `${fateInGrace(entry)} after ${describeTime(due.at, due.in)}`;
   if (action === 'delete' && rule.grace) return 'would delete now, since its grace period has ended';
   const ignoresMark = !rule.grace && (usesDefaultRules || action === 'keep');
   return object.markedAt !== undefined && ignoresMark ? undefined : resultText(entry);

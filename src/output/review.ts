@@ -1,6 +1,6 @@
 import { CLAIM, includesKind, SECRET } from '../kube/kinds';
+import { familiesOf } from '../model/families';
 import type { ObjectFacts } from '../model/snapshot';
-import { groupByName } from '../util/families';
 import { indexBy } from '../util/index-by';
 import { formatCount, labelOf, shorten } from '../util/text';
 import type { Entry } from './report';
@@ -69,7 +69,7 @@ export function familyRows(listed: readonly Entry[]): Row[] {
   return [...alike]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, entries]) =>
-      groupByName(entries, ({ object }) => object.name).sort((a, b) => b.members.length - a.members.length),
+      familiesOf(entries, ({ object }) => object).sort((a, b) => b.members.length - a.members.length),
     )
     .map(({ pattern, members }) => ({
       pattern,

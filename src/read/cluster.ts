@@ -26,7 +26,7 @@ import { ClusterReader } from './cluster-reader';
 import { FreshSnapshots } from './fresh-snapshots';
 import { Namespaces } from './namespaces';
 import { listOrExplain } from './read-scope';
-import { ReadSelection } from './reduce';
+import { type Observer, ReadSelection } from './reduce';
 import type { Origin, RunReading, Source, Survey } from './source';
 import { surveyCluster } from './survey';
 
@@ -98,8 +98,8 @@ export class Cluster implements Source {
     );
   }
 
-  survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey | undefined> {
-    return surveyCluster(this, ruleSets);
+  survey(ruleSets: readonly (readonly Rule[])[], observe: Observer): Promise<Survey | undefined> {
+    return surveyCluster(this, ruleSets, observe);
   }
 
   async findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
@@ -116,9 +116,14 @@ export class Cluster implements Source {
     return (await Promise.all(namespaceScopesOf(this.scope).map(findIn))).flat();
   }
 
-  async labelsOfNamespace(name: string): Promise<Record<string, string> | undefined> {
-    const metadata = await this.namespaces.metadataOf(name).catch(() => undefined);
-    return metadata && (metadata.labels ?? {});
+  async labelsOfNamespaces(names: readonly string[]): Promise<Map<string, Record<string, string>>> {
+    const found =
+      names.length > 1 && (await this.allows('list', NAMESPACE))
+        ? await this.namespaces.list()
+        : await Promise.all(names.map((name) => this.namespaces.metadataOf(name).catch(() => undefined)));
+    return new Map(
+      found.filter((each) => each !== undefined).map(({ name, labels }) => [name, labels ?? {}]),
+    );
   }
 
   /** Applies `--namespace-selector`, and points out exclusions that fit nothing. */

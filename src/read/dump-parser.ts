@@ -1,18 +1,18 @@
 import { CORE_SCHEMA, loadAll, type LoadOptions, Type, YAMLException } from 'js-yaml';
 import { exactInteger, tryParseJson } from '../kube/json';
 import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
-import { InputError, inputName, type Interruptible, readText } from '../util/read-text';
-import { withOwnerUids, withUid } from './dump-uids';
+import { InputError, type Interruptible } from '../util/read-text';
+import { withUid } from './dump-uids';
 
 export type TypedObject = ApiObject & { apiVersion: string; kind: string };
 
-const MAX_DUMP_MIB = 64;
 const MAX_DEPTH = 1000;
 /** The most memory that `JSON.parse` takes for a bracket or a comma, as in `[{},{},{}]`. */
 const BYTES_PER_SIGN = 48;
 const VALUES_BETWEEN_CHECKS = 1000;
-/** What ends a YAML document, or one of several JSON answers that were appended to a file. */
-const DOCUMENT_END = /(?<=[\r\n])(?=---\s)|(?=\{)(?<=\}\s*\n)/;
+const YAML_DOCUMENT_END = /(?<=[\r\n])(?=---\s)/;
+const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"?|[{}[\]]/g;
+const NEXT_JSON = /\s*(?=[{[])/y;
 const SAVE_AGAIN = 'save it again with kubectl get -o yaml or -o json';
 const TOO_DEEP = `is nested over ${MAX_DEPTH} levels deep: remove it from the file`;
 
@@ -27,6 +27,9 @@ const SCHEMA = CORE_SCHEMA.extend({
     new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text: string) => text === '<<' }),
   ],
 });
+
+/** The text is no YAML or JSON at all, so in a folder it may be some other file. */
+export class NotData extends InputError {}
 
 function countIn(text: string, pattern: RegExp): number {
   let count = 0;
@@ -49,17 +52,39 @@ function parseYaml(text: string, linesBefore: number, { check, stop }: Interrupt
     const known = error instanceof YAMLException && isRecord(error.mark) ? error : undefined;
     const line = known ? ` at line ${linesBefore + known.mark.line + 1}` : '';
     if (known?.reason.includes('maxDepth')) throw new InputError(`the object${line} ${TOO_DEEP}`);
-    throw new InputError(
-      `it is not valid YAML or JSON${line}: ${SAVE_AGAIN}, with --- between YAML documents`,
-    );
+    throw new NotData(`it is not valid YAML or JSON${line}: ${SAVE_AGAIN}, with --- between YAML documents`);
   }
+}
+
+/** Cuts JSON documents apart that follow each other, with or without white space between them. */
+function* jsonPartsOf(text: string, { check, stop }: Interruptible): Generator<string> {
+  let start = 0;
+  let depth = 0;
+  const mayHaveSeveral = /^\s*[{[]/.test(text) && /[}\]]\s*[{[]/.test(text);
+  for (const { 0: token, index } of mayHaveSeveral ? text.matchAll(STRING_OR_BRACKET) : []) {
+    if (token.startsWith('"')) continue;
+    depth += '{['.includes(token) ? 1 : -1;
+    check();
+    stop.throwIfAborted();
+    NEXT_JSON.lastIndex = index + 1;
+    if (depth > 0 || !NEXT_JSON.test(text)) continue;
+    const end = NEXT_JSON.lastIndex;
+    yield text.slice(start, end);
+    start = end;
+  }
+  yield text.slice(start);
+}
+
+function* partsOf(text: string, budget: Interruptible): Generator<string> {
+  // A directive such as `%YAML 1.2` belongs to the document after it.
+  if (/(?<![^\r\n])%/.test(text)) yield text;
+  else for (const part of text.split(YAML_DOCUMENT_END)) yield* jsonPartsOf(part, budget);
 }
 
 async function parseDocuments(text: string, budget: Interruptible): Promise<unknown[]> {
   const documents: unknown[] = [];
   let lines = 0;
-  // A directive such as `%YAML 1.2` belongs to the document after it.
-  for (const part of /(?<![^\r\n])%/.test(text) ? [text] : text.split(DOCUMENT_END)) {
+  for (const part of partsOf(text, budget)) {
     const isJson = /^\s*[{[]/.test(part);
     await budget.checkpoint(isJson ? part.length + countIn(part, /[{[,]/g) * BYTES_PER_SIGN : 0);
     const json = isJson ? tryParseJson(part) : undefined;
@@ -67,7 +92,7 @@ async function parseDocuments(text: string, budget: Interruptible): Promise<unkn
       if (document !== null && document !== undefined) documents.push(document);
     lines += countIn(part, /\r\n?|\n/g);
   }
-  if (documents.length === 0) throw new InputError('it is empty: check that the kubectl command succeeded');
+  if (documents.length === 0) throw new NotData('it is empty: check that the kubectl command succeeded');
   return documents;
 }
 
@@ -102,13 +127,20 @@ function isTyped(value: unknown): value is TypedObject {
   );
 }
 
-/** The objects in saved kubectl output, each of them once. No error quotes the text, beyond an object's name. */
+export interface ParseOptions {
+  /** Generates the UIDs that a hand-written file leaves out. */
+  uidsOptional: boolean;
+  /** Is told of an entry that is no object from a cluster. Without it, such an entry is an error. */
+  onOther?: () => void;
+}
+
+/** The objects in saved kubectl output. No error quotes the text, beyond an object's name. */
 export async function parseDump(
   text: string,
   budget: Interruptible,
-  uidsOptional = false,
+  { uidsOptional, onOther }: ParseOptions,
 ): Promise<TypedObject[]> {
-  const objects = new Map<string, TypedObject>();
+  const objects: TypedObject[] = [];
   let entries = 0;
   let values = 0;
   for (const entry of entriesIn(await parseDocuments(text, budget))) {
@@ -123,25 +155,12 @@ export async function parseDump(
         );
       if (values % VALUES_BETWEEN_CHECKS === 0) await budget.checkpoint();
     }
-    if (!isTyped(object))
+    if (isTyped(object)) objects.push(object);
+    else if (onOther) onOther();
+    else
       throw new InputError(
         `entry ${entries} lacks the kind, name or uid of an object from a cluster: ${SAVE_AGAIN}`,
       );
-    objects.set(`${object.kind}/${object.metadata.name}/${object.metadata.uid}`, object);
   }
-  return uidsOptional ? withOwnerUids([...objects.values()]) : [...objects.values()];
-}
-
-/** Reads a file, or stdin for `-`. `uidsOptional` generates the UIDs that a hand-written file leaves out. */
-export async function readDump(
-  path: string,
-  budget: Interruptible,
-  uidsOptional: boolean,
-): Promise<TypedObject[]> {
-  const text = await readText(path, MAX_DUMP_MIB, budget);
-  return parseDump(text, budget, uidsOptional).catch((error: unknown) => {
-    throw error instanceof InputError
-      ? new InputError(`cannot read ${inputName(path)}: ${error.message}`)
-      : error;
-  });
+  return objects;
 }

@@ -10,6 +10,7 @@ import {
   NAMESPACE,
   POD,
   splitSpelling,
+  VOLUME,
   withId,
 } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
@@ -31,13 +32,13 @@ import { InputError } from '../util/read-text';
 import { someOf } from '../util/text';
 import { ownerPaths } from './body';
 import type { TypedObject } from './dump-parser';
-import { kindNamed } from './facts';
+import { kindNamed, releasedVolumeOf } from './facts';
 import { valuesOf } from './marks';
 import { isSearched } from './mentions';
 import { namespaceFactsOf } from './namespaces';
 import { OPTIONAL_SEARCH_KINDS } from './naming-fields';
 import { aliveState } from './owners';
-import { createReducer, ReadSelection } from './reduce';
+import { createReducer, type Observer, ReadSelection } from './reduce';
 import {
   completing,
   type Expectation,
@@ -103,8 +104,12 @@ export class Dump implements Source {
     ]);
   };
 
-  async read(rules: readonly Rule[]): Promise<RunReading> {
-    const selection = new ReadSelection(rules);
+  read(rules: readonly Rule[]): Promise<RunReading> {
+    return this.#read(new ReadSelection(rules));
+  }
+
+  async #read(selection: ReadSelection): Promise<RunReading> {
+    const { rules } = selection;
     const snapshots = await this.#snapshots(selection);
     this.#reportGaps(snapshots, rules);
     const supply = (need: Need): void => {
@@ -123,14 +128,28 @@ export class Dump implements Source {
   }
 
   /** A run reads all of a file, whatever its rules are. */
-  async survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey> {
-    const reading = await this.read(ruleSets.flat());
-    return { ...reading, viewOf: (snapshot) => ({ snapshot: { ...snapshot }, complete: reading.complete }) };
+  async survey(ruleSets: readonly (readonly Rule[])[], observe: Observer): Promise<Survey> {
+    const reading = await this.#read(new ReadSelection(ruleSets.flat(), undefined, observe));
+    const { now, scope } = this.options;
+    const releasedVolumes = this.#ofKind(VOLUME)
+      .flatMap((volume) => releasedVolumeOf(volume) ?? [])
+      .filter(({ namespace }) => isInScope(scope, namespace));
+    const viewOf: Survey['viewOf'] = (snapshot) => ({
+      snapshot: { ...snapshot },
+      complete: reading.complete,
+    });
+    return { ...reading, now, isPartial: false, releasedVolumes, viewOf };
   }
 
-  async labelsOfNamespace(name: string): Promise<Record<string, string> | undefined> {
-    const [namespace] = await this.findNamed(NAMESPACE, name);
-    return namespace && (namespace.metadata.labels ?? {});
+  labelsOfNamespaces(): Promise<Map<string, Record<string, string>>> {
+    const labels = this.#ofKind(NAMESPACE).map(
+      ({ metadata }) => [metadata.name, metadata.labels ?? {}] as const,
+    );
+    return Promise.resolve(new Map(labels));
+  }
+
+  #ofKind({ id }: Kind): TypedObject[] {
+    return this.objects.filter((object) => this.#kindOf(object).id === id);
   }
 
   async #snapshots(selection: ReadSelection): Promise<Snapshot[]> {
@@ -153,11 +172,11 @@ export class Dump implements Source {
         );
       }
     }
-    const namespaces = [...new Set(this.#clusterScoped.values())].filter(
-      (object) => this.#kindOf(object).id === NAMESPACE.id,
-    );
     const marks = new Map(
-      namespaces.map(({ metadata }) => [metadata.name, namespaceFactsOf(metadata, this.scope).marks]),
+      this.#ofKind(NAMESPACE).map(({ metadata }) => [
+        metadata.name,
+        namespaceFactsOf(metadata, this.scope).marks,
+      ]),
     );
     // No kind counts as listed, since the file may hold only some objects of it.
     const whole = { objects: inScope, listed: [], now, serverNow: now, beganAt: 0, endedAt: 0 };
@@ -193,9 +212,7 @@ export class Dump implements Source {
   }
 
   findNamed(kind: Kind, name: string): Promise<ApiObject[]> {
-    return Promise.resolve(
-      this.objects.filter((object) => object.metadata.name === name && this.#kindOf(object).id === kind.id),
-    );
+    return Promise.resolve(this.#ofKind(kind).filter(({ metadata }) => metadata.name === name));
   }
 
   #kindOf({ apiVersion, kind: name }: TypedObject): Kind {

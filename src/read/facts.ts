@@ -1,11 +1,11 @@
 import { parseQuantity } from '../cel/numbers';
 import { EvaluationFailure } from '../cel/values';
-import { findBuiltIn, guessKind, type Kind } from '../kube/kinds';
+import { findBuiltIn, guessKind, type Kind, VOLUME } from '../kube/kinds';
 import { type ApiObject, type Metadata, type Spec, valueAt } from '../kube/objects';
-import type { JobFacts, Owner, PodFacts } from '../model/snapshot';
+import type { JobFacts, ObjectFacts, Owner, PodFacts } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
 import { shorten } from '../util/text';
-import { conditionsOf, containerStatusesOf, retriesOf, statesOf, timeOf } from './activity';
+import { conditionsOf, containerStatusesOf, creationOf, retriesOf, statesOf, timeOf } from './activity';
 
 const BUILT_IN_JOB_CONTROLLER = 'kubernetes.io/job-controller';
 
@@ -119,4 +119,24 @@ export function storageOf({ spec, status }: ApiObject): number {
   const size =
     valueAt(status, ['capacity', 'storage']) ?? valueAt(spec, ['resources', 'requests', 'storage']);
   return Math.round(amountOf(size));
+}
+
+/** A PersistentVolume whose claim is gone, as an object of that claim's namespace. Nothing for any other. */
+export function releasedVolumeOf(volume: ApiObject): ObjectFacts | undefined {
+  if (volume.status?.phase !== 'Released') return undefined;
+  const namespace = valueAt(volume, ['spec', 'claimRef', 'namespace']);
+  const { name, uid } = volume.metadata;
+  const created = creationOf(volume);
+  return {
+    kind: VOLUME,
+    namespace: typeof namespace === 'string' ? namespace : '',
+    name,
+    uid,
+    resourceVersion: '',
+    created,
+    activityAt: timeOf(valueAt(volume, ['status', 'lastPhaseTransitionTime'])) || created,
+    activityWhat: 'released',
+    owners: NO_OWNERS,
+    storageBytes: Math.round(amountOf(valueAt(volume, ['spec', 'capacity', 'storage']))),
+  };
 }

@@ -14,6 +14,7 @@ export type Existence = 'exists' | 'missing' | 'forbidden';
 
 export interface NamespaceFacts {
   name: string;
+  labels?: Record<string, string>;
   marks?: Marks;
   /** By `--namespace-selector`, if there is one. */
   isSelected: boolean;
@@ -27,6 +28,7 @@ export function namespaceFactsOf(metadata: Metadata, { selector = [] }: Scope): 
     : 'its namespace no longer has the labels of --namespace-selector';
   return {
     name: metadata.name,
+    labels: metadata.labels,
     isSelected,
     marks: unlessEmpty({ ...teamMarksOf(metadata), protection }),
   };

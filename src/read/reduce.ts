@@ -28,11 +28,8 @@ import { RuleHints } from './rule-hints';
 /** Turns an object into what a decision needs of it. Candidates must come before what may name them. */
 export type Reducer = (kind: Kind, object: ApiObject) => ObjectFacts;
 
-/** A rule of a scan, which keeps more than a decision needs. */
-export interface ObservingRule extends Rule {
-  /** Sees each object that the rule selects. */
-  readonly observe?: (facts: ObjectFacts, object: ApiObject) => void;
-}
+/** For a scan, which keeps more of some objects than a decision needs. */
+export type Observer = (facts: ObjectFacts, object: ApiObject) => void;
 
 /** The selection that grows as objects are read. */
 export class ReadSelection implements Selection {
@@ -41,8 +38,9 @@ export class ReadSelection implements Selection {
 
   /** `readersOf` gives the rules whose expressions can meet an object of a kind. Nothing is kept for the others. */
   constructor(
-    readonly rules: readonly ObservingRule[],
+    readonly rules: readonly Rule[],
     readonly readersOf: (kind: Kind) => readonly Rule[] = () => rules,
+    readonly observe?: Observer,
   ) {}
 
   readonly rulesOf = (object: ObjectFacts): readonly Rule[] => this.#selecting.get(object) ?? NO_RULES;
@@ -93,6 +91,7 @@ function addUses(facts: ObjectFacts, object: ApiObject, candidates: Candidates):
 
 function addLabels(facts: ObjectFacts, { labels }: Metadata, candidates: Candidates): void {
   if (!labels) return;
+  if (facts.kind.id === CLAIM.id) facts.claimLabels = candidates.shared(Object.keys(labels).sort().join(' '));
   if (includesKind(LOADED_BY_LABEL, facts.kind) && candidates.includes(facts))
     facts.labelKeys = candidates.shared(Object.keys(labels).join(' '));
   if (candidates.needsLabelValues && facts.owners.length > 0)
@@ -101,8 +100,8 @@ function addLabels(facts: ObjectFacts, { labels }: Metadata, candidates: Candida
 
 export function createReducer(selection: ReadSelection, candidates = new Candidates(selection)): Reducer {
   // Thousands of objects share one copy of each.
-  const rulesByKind = new Map<string, ObservingRule[]>();
-  const matches = new Map<string, { rules: ObservingRule[]; paths: FieldPath[] | undefined }>();
+  const rulesByKind = new Map<string, Rule[]>();
+  const matches = new Map<string, { rules: Rule[]; paths: FieldPath[] | undefined }>();
   const sharedMarks = new Map<string, ObjectFacts['marks']>();
 
   return (kind, object) => {
@@ -112,7 +111,7 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
       selection.rules.filter(({ kinds }) => includesKind(kinds, kind)),
     );
     const selects = ofKind.map((rule) => {
-      if (mismatchOf(rule, kind, metadata)) return false;
+      if (mismatchOf(rule, kind, metadata) ?? rule.isFor?.(metadata) === false) return false;
       selection.hints.see(rule, object, reserved);
       return !reserved;
     });
@@ -143,7 +142,7 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
       if (kind.id !== CONTROLLER_REVISION.id) throw error;
     }
     if (paths) facts.body = bodyOf(kind, object, paths);
-    for (const { observe } of rules) observe?.(facts, object);
+    selection.observe?.(facts, object);
     selection.add(facts, rules);
     addLabels(facts, metadata, candidates);
     candidates.add(facts);

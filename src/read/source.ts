@@ -15,6 +15,7 @@ import {
 import { indexBy } from '../util/index-by';
 import type { AccessOptions } from './access';
 import type { FreshSnapshots } from './fresh-snapshots';
+import type { Observer } from './reduce';
 import type { RuleHints } from './rule-hints';
 
 /** Signals, timers and requests get their turn this often. */
@@ -56,6 +57,12 @@ export interface Live {
 
 /** One reading that serves many sets of rules. */
 export interface Survey extends Reading {
+  /** In seconds. */
+  readonly now: number;
+  /** Whether the account may not list some of the kinds. */
+  readonly isPartial: boolean;
+  /** Those whose claims were in the scope. */
+  readonly releasedVolumes: readonly ObjectFacts[];
   /** What a run with these rules would read of a snapshot. `withSearch` adds the search, whatever is planned. */
   viewOf(
     snapshot: Snapshot,
@@ -74,11 +81,11 @@ export interface Source {
   /** Checks the permissions of a run, and reads for it. */
   read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading>;
   /** Reads what the account may. Nothing if it may list pods and Jobs nowhere. */
-  survey(ruleSets: readonly (readonly Rule[])[]): Promise<Survey | undefined>;
+  survey(ruleSets: readonly (readonly Rule[])[], observe: Observer): Promise<Survey | undefined>;
   /** The metadata of the objects of this name, in any namespace that the scope names or excludes. */
   findNamed(kind: Kind, name: string): Promise<ApiObject[]>;
-  /** Nothing if they are not known. */
-  labelsOfNamespace(name: string): Promise<Record<string, string> | undefined>;
+  /** The labels of at least these namespaces, as far as they are known. */
+  labelsOfNamespaces(names: readonly string[]): Promise<Map<string, Record<string, string>>>;
 }
 
 /** `checkpoint` lets signals and timers run, and throws if the run was stopped. */

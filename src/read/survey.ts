@@ -1,5 +1,6 @@
-import { describeNamespaceScope, type Place, placesOf } from '../config/scope';
-import { includesKind, isCustom, JOB, type Kind, POD } from '../kube/kinds';
+import { describeNamespaceScope, isInScope, type Place, placesOf } from '../config/scope';
+import { affectsAllRequests, ApiError } from '../kube/errors';
+import { includesKind, isCustom, JOB, type Kind, POD, VOLUME } from '../kube/kinds';
 import { kindsToRead } from '../model/permissions';
 import type { Rule } from '../model/rule';
 import { type Need, NOTHING_FOUND, type ObjectFacts, type Search, type Snapshot } from '../model/snapshot';
@@ -7,7 +8,9 @@ import { someOf } from '../util/text';
 import type { Readable } from './access';
 import type { Cluster } from './cluster';
 import { ClusterReader } from './cluster-reader';
-import { ReadSelection } from './reduce';
+import { releasedVolumeOf } from './facts';
+import { listOrExplain } from './read-scope';
+import { type Observer, ReadSelection } from './reduce';
 import { search } from './search';
 import { planSearch } from './search-plan';
 import { completing, type Reading, type Survey } from './source';
@@ -60,7 +63,23 @@ async function searchOnce(
   };
 }
 
-function narrowed(snapshot: Snapshot, rules: readonly Rule[]): Snapshot {
+/** If the account may not list them, the notice of the search says so. */
+async function releasedVolumes(cluster: Cluster): Promise<ObjectFacts[]> {
+  if (!(await cluster.allows('list', VOLUME))) return [];
+  try {
+    const { items } = await listOrExplain(cluster.client, { kind: VOLUME, reduce: releasedVolumeOf });
+    return items
+      .filter((each) => each !== undefined)
+      .filter(({ namespace }) => isInScope(cluster.scope, namespace));
+  } catch (error) {
+    if (!(error instanceof ApiError) || affectsAllRequests(error)) throw error;
+    cluster.problems.fail(error.message);
+    return [];
+  }
+}
+
+/** What a run with these rules would list of a snapshot. */
+export function listedFor(snapshot: Snapshot, rules: readonly Rule[]): Snapshot {
   const wanted = new Set(kindsToRead(rules).map(({ id }) => id));
   const isRead = ({ kind }: ObjectFacts): boolean => wanted.has(kind.id);
   return {
@@ -74,10 +93,11 @@ function narrowed(snapshot: Snapshot, rules: readonly Rule[]): Snapshot {
 export async function surveyCluster(
   cluster: Cluster,
   ruleSets: readonly (readonly Rule[])[],
+  observe: Observer,
 ): Promise<Survey | undefined> {
   const readersOf = (kind: Kind): Rule[] =>
     ruleSets.filter((rules) => includesKind(kindsToRead(rules), kind)).flat();
-  const selection = new ReadSelection(ruleSets.flat(), readersOf);
+  const selection = new ReadSelection(ruleSets.flat(), readersOf, observe);
   const kinds = kindsToRead(selection.rules);
   const places = placesOf(cluster.scope, selection.rules);
   const readable = (await Promise.all(places.map((place) => readableIn(place, cluster)))).flat();
@@ -91,12 +111,15 @@ export async function surveyCluster(
   const searchFor = await searchOnce(reading, cluster);
   return {
     ...reading,
+    now: reading.snapshots[0]?.now ?? Date.now() / 1000,
+    isPartial: unread.length > 0,
+    releasedVolumes: await releasedVolumes(cluster),
     viewOf(snapshot, rules, withSearch) {
       const supply = async (need: Need): Promise<void> => {
         if ('owners' in need) await reading.owners.lookUp(need);
         else need.snapshot.search = searchFor(need.snapshot);
       };
-      const view = narrowed(snapshot, rules);
+      const view = listedFor(snapshot, rules);
       if (withSearch) view.search = searchFor(view);
       return { snapshot: view, complete: completing(supply, cluster.options.checkpoint) };
     },

@@ -7,14 +7,22 @@ const count = z.int().min(0);
 const amount = z.number().min(0);
 const cost = {
   storageBytes: amount.describe('The size of the bound PVCs.'),
+  releasedBytes: amount
+    .optional()
+    .describe('The size of the Released PersistentVolumes. Absent before 0.3.0.'),
   cpuMillicores: amount.describe('What the active pods request.'),
   memoryBytes: amount.describe('What the active pods request.'),
+  gpus: amount.optional().describe('What the active pods request. Absent before 0.3.0.'),
 };
 const totals = {
   read: count,
   leftOver: count.describe(
     'What is in a family, what a preset would act on, and what would be deleted with these.',
   ),
+  byState: z
+    .record(z.string(), count)
+    .optional()
+    .describe('`leftOver` by state. Only `dead` is proof. Absent before 0.3.0.'),
   ...cost,
 };
 
@@ -31,7 +39,16 @@ export const scanSchema = z.object({
   errors: z.array(z.string()),
   totals: z.object(totals).optional().describe('Absent if nothing could be read.'),
   presets: z
-    .array(z.object({ name: z.string(), delete: count, report: count, nudge: count, ...cost }))
+    .array(
+      z.object({
+        name: z.string(),
+        delete: count,
+        report: count,
+        nudge: count,
+        byChance: z.literal(true).optional().describe('It fits only a few of many similar names.'),
+        ...cost,
+      }),
+    )
     .describe('The presets that would act, with the counts of their dry runs.'),
   families: z
     .array(
@@ -40,7 +57,7 @@ export const scanSchema = z.object({
         kind: z.string(),
         pattern: z.string().describe('The name, with * for the generated parts that differ.'),
         state: z.string().meta({ examples: [...STATES] }),
-        reason: z.string().optional().describe('Why it is stuck.'),
+        reason: z.string().optional().describe('Why it is stuck, or how to sweep what is protected.'),
         owned: z
           .literal(true)
           .optional()
@@ -68,6 +85,11 @@ export const scanSchema = z.object({
     .optional()
     .describe('What has a grace mark, by family. Absent before 0.3.0.'),
   namespaces: z.array(z.object({ name: z.string(), ...totals })),
+  groupBy: z.string().optional().describe('The label of --group-by.'),
+  groups: z
+    .array(z.object({ name: z.string(), ...totals }))
+    .optional()
+    .describe('The totals for each value of that label, and for (none) and (unknown).'),
 });
 
 export type JsonScan = z.output<typeof scanSchema>;

@@ -11,7 +11,7 @@ export function jsonScanLines(
   problems: Problems,
   verbose: boolean,
 ): Iterable<string> {
-  const { origin, totals, presets = [], families = [], marked = [], namespaces = [] } = scan ?? {};
+  const { origin, totals, presets = [], families = [], marked = [], namespaces = [], groups } = scan ?? {};
   const examplesOf = (members: readonly ObjectFacts[]): string[] =>
     members.slice(0, verbose ? Infinity : EXAMPLES).map(({ name }) => name);
   const document: JsonScan = {
@@ -20,7 +20,12 @@ export function jsonScanLines(
     ...origin,
     ...jsonProblems(problems),
     totals,
-    presets: presets.map((fit) => ({ ...fit, minAge: undefined })),
+    presets: presets.map((fit) => ({
+      ...fit,
+      minAge: undefined,
+      rules: undefined,
+      byChance: fit.byChance || undefined,
+    })),
     families: families.map(({ namespace, kind, members, ...family }) => ({
       namespace,
       kind: kind.name,
@@ -41,6 +46,8 @@ export function jsonScanLines(
       };
     }),
     namespaces: [...namespaces],
+    groupBy: groups?.label,
+    groups: groups && [...groups.totals],
   };
   return jsonLines(document);
 }

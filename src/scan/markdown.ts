@@ -2,7 +2,9 @@ import { escaped, markdownProblems, markdownTable } from '../output/markdown-tex
 import type { Problems } from '../util/problems';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
-import { factsOf, headlineOf, sectionsOf } from './summary';
+import { describeRest, factsOf, headlineOf, sectionsOf } from './summary';
+
+const MOST_ROWS = 20;
 
 export function* markdownLines(
   scan: Scan,
@@ -12,14 +14,14 @@ export function* markdownLines(
 ): Generator<string> {
   yield* [`### sweeper scan: ${headlineOf(scan)}`, ''];
   for (const [label, text] of factsOf(scan)) yield `- ${label}: ${escaped(text)}`;
-  for (const { heading, rows, more } of Object.values(sectionsOf(scan, verbose))) {
-    if (rows.length === 0) continue;
+  for (const { heading, rows: all } of sectionsOf(scan, verbose)) {
+    const rows = verbose ? all : all.slice(0, MOST_ROWS);
     const hasNotes = rows.some(({ note }) => note);
     yield* markdownTable(
-      hasNotes ? [...heading, 'note'] : heading,
+      (hasNotes ? [...heading, 'note'] : heading).map(escaped),
       rows.map(({ cells, note = '' }) => (hasNotes ? [...cells, note] : cells)),
     );
-    if (more) yield* ['', more];
+    for (const line of describeRest(all.length - rows.length)) yield* ['', escaped(line)];
   }
   // Indented, since no text can end such a block.
   if (next.commands.length > 0)

@@ -1,6 +1,6 @@
 import type { Kind } from '../kube/kinds';
+import { familiesOf } from '../model/families';
 import type { ObjectFacts, Snapshot } from '../model/snapshot';
-import { groupByName } from '../util/families';
 import { indexBy } from '../util/index-by';
 import { LAST_TIME } from '../util/text';
 
@@ -27,7 +27,7 @@ export function markedFamilies(snapshots: readonly Snapshot[]): MarkedFamily[] {
     ({ namespace, kind, markedBy = '' }) => [`${namespace} ${kind.id} ${markedBy}`],
   );
   return [...alike.values()]
-    .flatMap((objects) => groupByName(objects, ({ name }) => name))
+    .flatMap((objects) => familiesOf(objects, (object) => object))
     .map(({ pattern, members }) => {
       const first = members.reduce((earliest, each) => (dueAtOf(each) < dueAtOf(earliest) ? each : earliest));
       return { namespace: first.namespace, kind: first.kind, pattern, members, first };

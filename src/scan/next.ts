@@ -1,6 +1,6 @@
 import { printable } from '../util/text';
+import { hasRule } from './proposals';
 import type { Scan } from './result';
-import { hasRule } from './suggest';
 
 /** What to run after a scan. Each command is a list of pieces that must stay on one line. */
 export interface NextSteps {
@@ -26,9 +26,9 @@ export function nextSteps({ presets, families, scope }: Scan, given: GivenFlags)
       .filter(([flag]) => !flags.includes(flag))
       .map(([flag, value]) => (value === undefined ? flag : `${flag} ${shellWord(value)}`));
   const from = given.find(([flag]) => flag === '--from')?.[1];
-  if (presets.length > 0 || families.some(hasRule))
+  if (presets.some(({ byChance }) => !byChance) || families.some(hasRule))
     return {
-      title: `Next, write rules for this and try them${from === '-' ? ', each with the same input' : ''}. Neither command deletes:`,
+      title: `Next, write rules and try them${from === '-' ? ', with the same input' : ''}. Neither command deletes:`,
       commands: [
         ['sweeper scan --suggest', ...without(), `> ${FILE}`],
         [`sweeper run --dry-run --config ${FILE}`, ...without('--min-age')],

@@ -5,13 +5,11 @@ import { resolveRules, UnservedKind } from '../config/resolve-kinds';
 import type { RuleEntry } from '../config/schema';
 import { describeFailure } from '../kube/errors';
 import { CLAIM, CONFIG_MAP, JOB, POD, SECRET } from '../kube/kinds';
+import type { Metadata } from '../kube/objects';
 import type { Rule, SpelledRule } from '../model/rule';
-import { isActivePod, type ObjectFacts } from '../model/snapshot';
-import type { ObservingRule } from '../read/reduce';
+import { CERTIFICATE_KEY } from '../model/snapshot';
 import type { Source } from '../read/source';
 import type { Problems } from '../util/problems';
-import { type Cost, podCostOf } from './cost';
-import { type StartFailure, startFailureOf } from './state';
 
 export interface Preset {
   readonly name: string;
@@ -19,9 +17,6 @@ export interface Preset {
   /** Set where `--min-age` replaces the preset's own ages. */
   readonly minAge?: number;
 }
-
-/** What a scan keeps of active pods, and a run does not. */
-export type Details = Map<ObjectFacts, { cost: Cost; failure?: StartFailure }>;
 
 function rulesOf(entry: RuleEntry & { preset: string }): SpelledRule[] {
   return buildRules(entry, entry.preset, (_, message) => {
@@ -59,9 +54,9 @@ export async function servedPresets(
   return presets.flat();
 }
 
-/** Rules that select all Jobs, pods, Secrets, ConfigMaps and PVCs, and do what `--suggest` would write for them. */
-export function catchAllRules(minAge: number, details: Details): ObservingRule[] {
-  const common: Omit<ObservingRule, 'kinds' | 'action' | 'deleteBoundClaims'> = {
+/** Rules that select all Jobs, pods, Secrets, ConfigMaps and PVCs, and act on what no guard keeps. */
+export function catchAllRules(minAge: number, presets: readonly Preset[]): Rule[] {
+  const common: Omit<Rule, 'kinds'> = {
     name: 'scan',
     minAge,
     references: 'all',
@@ -70,13 +65,14 @@ export function catchAllRules(minAge: number, details: Details): ObservingRule[]
     show: [],
     allowOwners: [],
     requires: [],
-    observe(facts, object) {
-      if (isActivePod(facts))
-        details.set(facts, { cost: podCostOf(object), failure: startFailureOf(object) });
-    },
+    action: 'report',
+    deleteBoundClaims: true,
   };
+  const ownedBy = presets.find(({ name }) => name === 'cert-manager')?.rules[0]?.ownedBy;
+  const isFor = ({ annotations }: Metadata): boolean => annotations?.[CERTIFICATE_KEY] !== undefined;
   return [
     { ...common, kinds: [JOB, POD], action: 'delete', deleteBoundClaims: false },
-    { ...common, kinds: [SECRET, CONFIG_MAP, CLAIM], action: 'report', deleteBoundClaims: true },
+    ...(ownedBy ? [{ ...common, kinds: [SECRET], isFor, ownedBy }] : []),
+    { ...common, kinds: [SECRET, CONFIG_MAP, CLAIM] },
   ];
 }

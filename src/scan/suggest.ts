@@ -1,164 +1,163 @@
-import { presetHeading } from '../config/presets';
-import { parseRulesFile } from '../config/rules-file';
 import type { Scope } from '../config/scope';
 import { namespace as namespaceName } from '../config/values';
-import { isData } from '../model/resources';
+import type { ObjectFacts } from '../model/snapshot';
 import { wrap } from '../output/layout';
 import { describeOrigin } from '../output/wording';
-import { compileWholeMatch } from '../util/re2';
-import { countOf, durationOf, formatCount, labelOf, shorten, spanOf } from '../util/text';
-import { costText } from './cost';
-import { expressionsFor } from './patterns';
-import type { Family, PresetFit, Scan } from './result';
-import { membersText } from './summary';
+import type { Survey } from '../read/source';
+import { countOf, labelOf, shorten } from '../util/text';
+import {
+  alikeFamilies,
+  GRANT_CLUSTER_SEARCH,
+  listForYaml,
+  type Proposal,
+  proposeFamily,
+  proposePreset,
+  quotedForYaml,
+  ruleNamer,
+} from './proposals';
+import type { Scan } from './result';
+import { type Hazard, tryRules } from './trial';
 
 const WIDTH = 80;
 /** In characters. Well within the limit of a rules file, and more than anyone reviews. */
 const LONGEST_FILE = 256 * 1024;
-/** Their patterns can fit by chance. */
-const REPORT_ONLY_PRESETS = ['kustomize'];
-const OFFER_GRACE = '    # grace: 24h  # Marks first, and deletes a day later.';
+const MOST_WITHOUT_RULE = 50;
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
-const listOf = (names: readonly string[]): string => `[${names.map(quoted).join(', ')}]`;
-const isNamespace = (name: string): boolean => namespaceName.safeParse(name).success;
+const ONLY_REPORT =
+  'The rules below only report. No scan can see a program that reads an object through the API, so ask its team before you delete one.';
+const CURES = {
+  search: GRANT_CLUSTER_SEARCH,
+  owners: 'To use it, grant get on that kind, in the chart with rbac.extraRules.',
+};
+const NO_RULE_LEFT: Proposal['keys'] = [
+  'name: finished-jobs',
+  'kinds: [jobs]',
+  'all: true',
+  'action: report',
+];
 
 function comment(text: string, indent = '  '): string[] {
   // YAML refuses some characters even in a comment.
   return wrap(
-    shorten(text, 1000).replace(/[\p{Cs}\ufeff\ufffe\uffff]/gu, '?'),
+    shorten(text, 2000).replace(/[\p{Cs}\ufeff\ufffe\uffff]/gu, '?'),
     WIDTH - indent.length - 2,
   ).map((line) => `${indent}# ${line}`);
 }
 
-/** What is stuck needs a person, and what has an owner is for that owner to delete. */
-export function hasRule({ state, owned }: Family): boolean {
-  return state !== 'stuck' && !owned;
+function entryLines(keys: readonly string[], indent = '  '): string[] {
+  return keys.map((line, index) => `${indent}${index === 0 ? '- ' : '  '}${line}`);
+}
+
+function linesOf({ says, keys, rules }: Proposal): string[] {
+  return [...comment(says.join(' ')), ...entryLines(keys, rules.length > 0 ? '  ' : '  # ')];
 }
 
 function scopeLines({ namespaces, excluded, selector }: Scope): string[] {
   if (typeof namespaces !== 'string') {
-    const names = namespaces.filter(isNamespace);
-    return names.length > 0 ? [`namespaces: ${listOf(names)}`] : [];
+    const names = namespaces.filter((name) => namespaceName.safeParse(name).success);
+    return names.length > 0 ? [`namespaces: ${listForYaml(names)}`] : [];
   }
   return [
     selector
-      ? `namespaceSelector: ${quoted(selector.map(({ text }) => text).join(','))}`
+      ? `namespaceSelector: ${quotedForYaml(selector.map(({ text }) => text).join(','))}`
       : 'allNamespaces: true',
-    `excludeNamespaces: ${listOf(excluded)}`,
+    `excludeNamespaces: ${listForYaml(excluded)}`,
   ];
 }
 
-function presetLines(fit: PresetFit): string[] {
-  const { name, minAge } = fit;
-  const onlyReports = REPORT_ONLY_PRESETS.includes(name);
-  const found = `Found: ${countOf(fit.delete + fit.report + fit.nudge, 'object')}.`;
-  const caution = onlyReports ? ' A name can fit by chance, so check them before you remove `action`.' : '';
+/** Makes a proposal read more, or else comments it out. */
+function avoid({ harm, cure }: Hazard, proposal: Proposal): void {
+  const { says, keys, rules } = proposal;
+  if (cure && rules.some(({ references }) => references === 'jobs')) {
+    says.push(`Without \`references: all\`, it would ${harm}.`);
+    proposal.keys = keys.toSpliced(1, 0, 'references: all');
+    proposal.rules = rules.map((rule) => ({ ...rule, references: 'all' }));
+  } else {
+    says.push(`It is commented out, since it would ${harm}.`, ...(cure ? [CURES[cure]] : []));
+    proposal.rules = [];
+  }
+}
+
+/** Changes the proposals until together they delete nothing that lives. Gives what they delete then. */
+async function makeSafe(proposals: readonly Proposal[], survey: Survey): Promise<ReadonlySet<ObjectFacts>> {
+  for (;;) {
+    const { deleted, hazards } = await tryRules(
+      proposals.flatMap(({ rules }) => rules),
+      survey,
+    );
+    if (hazards.size === 0) return deleted;
+    for (const proposal of proposals) {
+      const [hazard] = proposal.rules.flatMap((rule) => hazards.get(rule) ?? []);
+      if (hazard) avoid(hazard, proposal);
+    }
+  }
+}
+
+/** The costliest families, as many as a file has room for. */
+function familyProposals(scan: Scan): { proposals: Proposal[]; more: number } {
+  const all = alikeFamilies(scan);
+  const nameFor = ruleNamer();
+  const proposals: Proposal[] = [];
+  let length = 0;
+  let withoutRule = 0;
+  for (const alike of all) {
+    if (length > LONGEST_FILE) break;
+    const proposal = proposeFamily(alike, nameFor, scan);
+    if (proposal.rules.length === 0 && ++withoutRule > MOST_WITHOUT_RULE) continue;
+    proposals.push(proposal);
+    length += linesOf(proposal).join().length;
+  }
+  return { proposals, more: all.length - proposals.length };
+}
+
+const onlyReports = ({ rules }: Proposal): boolean => rules[0]?.action === 'report';
+
+/** The blocks below `rules:`. */
+async function blocksOf(scan: Scan): Promise<string[][]> {
+  const { survey } = scan;
+  const presets = scan.presets
+    .filter(({ byChance }) => !byChance)
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((fit) => proposePreset(fit, scan));
+  const { proposals: families, more } = familyProposals(scan);
+  const deleting = [...presets, ...families.filter((each) => each.rules.length > 0 && !onlyReports(each))];
+  // Each preset alone too, so that it stays safe when the user removes the rule beside it.
+  if (deleting.length > 1) for (const preset of presets) await makeSafe([preset], survey);
+  const deleted = [...(await makeSafe(deleting, survey))];
+  for (const proposal of families.filter(onlyReports)) {
+    const object = deleted.find((each) => proposal.rules[0]?.selects(each));
+    if (!object) continue;
+    proposal.says.push(`No rule, since it would also select ${labelOf(object)}, which a rule above deletes.`);
+    proposal.keys = [];
+    proposal.rules = [];
+  }
+
+  const reporting = families.filter(onlyReports);
+  const others = families.filter((each) => !deleting.includes(each) && !onlyReports(each));
+  const hasRules = [...deleting, ...reporting].some(({ rules }) => rules.length > 0);
   return [
-    ...comment(`${presetHeading(name).summary.replace(/\.$/, '')}. ${found}${caution}`),
-    `  - preset: ${name}`,
-    ...(minAge ? [`    minAge: ${durationOf(minAge)}`] : []),
-    ...(onlyReports ? ['    action: report'] : []),
-    ...(!onlyReports && fit.delete > 0 ? [OFFER_GRACE] : []),
-  ];
+    ...[...deleting, ...others].map(linesOf),
+    more > 0 ? comment(`Left out: ${countOf(more, 'more family')}. \`sweeper scan -v\` lists all.`) : [],
+    reporting.length > 0 ? comment(ONLY_REPORT) : [],
+    ...reporting.map(linesOf),
+    hasRules
+      ? []
+      : [
+          ...comment('A file needs one rule, so this one reports finished Jobs.'),
+          ...entryLines(NO_RULE_LEFT),
+        ],
+  ].filter((lines) => lines.length > 0);
 }
-
-function describeFamily(family: Family): string {
-  const { namespace, pattern, state, oldestSeconds, dependents } = family;
-  const facts = [
-    `${membersText(family)} named ${pattern} in ${namespace}: ${state}`,
-    `up to ${spanOf(oldestSeconds)} old`,
-    dependents > 0 && `with ${countOf(dependents, 'owned object')} that a delete takes along`,
-    costText(family),
-  ];
-  return `${facts.filter(Boolean).join(', ')}.`;
-}
-
-function familyLines(family: Family, name: string, { minAge, keptByPresets }: Scan): string[] {
-  const { namespace, kind, members, state } = family;
-  const noRule = (why: string): string[] => comment(`${describeFamily(family)} No rule, since ${why}.`);
-  const { pattern, withDigits } = expressionsFor(members.map((member) => member.name));
-  const conditions = [
-    `object.metadata.namespace == ${JSON.stringify(namespace)}`,
-    withDigits && `object.metadata.name.matches(${JSON.stringify(withDigits)})`,
-    members[0]?.pod && 'object.?status.?phase.orValue("") in ["Succeeded", "Failed"]',
-  ].filter((condition) => typeof condition === 'string');
-  const rule = [
-    `  - name: ${quoted(name)}`,
-    `    kinds: [${kind.plural}]`,
-    // A pattern alone is refused if it matches this name.
-    ...(pattern === 'default' ? ['    prefix: default'] : []),
-    `    pattern: ${quoted(pattern)}`,
-    ...(conditions.length > 1
-      ? ['    when: >-', ...conditions.map((condition, index) => `      ${index ? '&& ' : ''}${condition}`)]
-      : [`    when: ${conditions.join('')}`]),
-    `    minAge: ${durationOf(minAge)}`,
-    isData(family) ? '    action: report' : OFFER_GRACE,
-    ...(state === 'holds-data'
-      ? ['    deleteBoundClaims: true  # With `action: report`, this only lists them.']
-      : []),
-  ];
-  if (
-    !isNamespace(namespace) ||
-    parseRulesFile(['version: 1', 'rules:', ...rule].join('\n'), '').problems.length > 0
-  )
-    return noRule('a rule cannot hold this name');
-  const matches = compileWholeMatch(pattern);
-  const kept = keptByPresets.find(
-    (each) => each.namespace === namespace && each.kind.id === kind.id && matches(each.name),
-  );
-  if (kept) return noRule(`it would also select ${labelOf(kept)}, which a preset keeps`);
-  return [...comment(describeFamily(family)), ...rule];
-}
-
-/** `ci-migrate-jobs`, with a number if that is taken. */
-function ruleNamer(): (family: Family) => string {
-  const counts = new Map<string, number>();
-  return ({ namespace, pattern, kind }) => {
-    const words = `${namespace} ${pattern}`.slice(0, 60).match(/[a-z0-9]+/g) ?? [];
-    const name = [...words, kind.aliases.includes('pvc') ? 'pvcs' : kind.plural].join('-');
-    const count = (counts.get(name) ?? 0) + 1;
-    counts.set(name, count);
-    return count > 1 ? `${name}-${count}` : name;
-  };
-}
-
-const NOTHING_FOUND = [
-  ...comment(
-    'The scan found nothing to write a rule for. A file needs one rule, so this one reports finished Jobs.',
-  ),
-  '  - name: finished-jobs',
-  '    kinds: [jobs]',
-  '    all: true',
-  '    action: report',
-];
 
 /** A commented rules file for what a scan found. */
-export function suggestionLines(scan: Scan): string[] {
-  const blocks = scan.presets.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map(presetLines);
-  const families = scan.families.filter(hasRule).sort((a, b) => Number(isData(a)) - Number(isData(b)));
-  const nameOf = ruleNamer();
-  let length = 0;
-  for (const [index, family] of families.entries()) {
-    if (length > LONGEST_FILE) {
-      blocks.push(
-        comment(`${formatCount(families.length - index)} more are left out: scan fewer namespaces.`),
-      );
-      break;
-    }
-    if (isData(family) && families.findIndex(isData) === index)
-      blocks.push(
-        comment(
-          'The rules below only report. No scan can see a program that reads an object through the API, so ask its team before you delete one.',
-        ),
-      );
-    const lines = familyLines(family, nameOf(family), scan);
-    blocks.push(lines);
-    length += lines.join().length;
-  }
-  if (!blocks.flat().some((line) => line.startsWith('  - '))) blocks.push(NOTHING_FOUND);
+export async function suggestionLines(scan: Scan): Promise<string[]> {
+  const blocks = await blocksOf(scan);
+  const isWhole = !scan.hasFailed && !scan.survey.isPartial;
   return [
     ...comment(`Suggested by \`sweeper scan\` for the ${describeOrigin(scan.origin).join(' ')}.`, ''),
+    ...(isWhole
+      ? []
+      : comment('The scan could not read everything, so these rules were not checked against the rest.', '')),
     '# Read each rule, then try the file: sweeper run --dry-run --config FILE',
     'version: 1',
     ...scopeLines(scan.scope),

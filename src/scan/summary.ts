@@ -1,9 +1,17 @@
 import { jsonMarkOf } from '../output/json';
 import { describeOrigin, describeScope, shortKindName } from '../output/wording';
 import { countOf, durationOf, formatCount, someOf, spanOf } from '../util/text';
-import { bytesText, costText, cpuText } from './cost';
-import type { Family, Scan } from './result';
-import type { State } from './state';
+import { costText } from './cost';
+import type { MarkedFamily } from './marked';
+import {
+  type Family,
+  type NamedTotals,
+  type PresetFit,
+  type Scan,
+  weightOfFamily,
+  weightOfFit,
+} from './result';
+import { type State, STATES } from './state';
 
 /** What the table and Markdown both say. */
 
@@ -11,39 +19,39 @@ export interface Row {
   readonly cells: string[];
   readonly state?: State;
   readonly note?: string;
+  /** Where there is no room for all rows, those with the most are shown. */
+  readonly priority: number;
 }
 
 export interface Section {
   readonly heading: string[];
-  readonly rows: Row[];
-  /** Says what was left out. */
-  readonly more?: string;
+  readonly rows: readonly Row[];
 }
 
 const BAR_WIDTH = 12;
+/** The groups were asked for, so this many of them come before any cost. */
+const FIRST_GROUPS = 6;
 
-export function headlineOf({ totals: { leftOver, read }, minAge }: Scan): string {
-  if (leftOver === 0)
-    return `Nothing is left over among ${countOf(read, 'object')} (minimum age ${durationOf(minAge)})`;
-  return `${formatCount(leftOver)} of ${countOf(read, 'object')} ${leftOver === 1 ? 'is' : 'are'} left over`;
+export function headlineOf({ totals, marked, minAge, hasFailed, survey }: Scan): string {
+  const { leftOver, read, byState } = totals;
+  const among = `among ${countOf(read, 'object')}`;
+  if (leftOver + marked.length === 0 && !hasFailed && !survey.isPartial)
+    return `Nothing is left over ${among} (minimum age ${durationOf(minAge)})`;
+  const counts = STATES.filter((state) => state === 'dead' || byState[state] > 0).map(
+    (state) => `${formatCount(byState[state])} ${state}`,
+  );
+  const partly = hasFailed || survey.isPartial ? ' that could be read' : '';
+  return `${hasFailed ? 'A read failed. ' : ''}${counts.join(', ')} ${among}${partly}`;
 }
 
 /** Labels and their texts, below the headline. */
 export function factsOf({ origin, scope, totals }: Scan): [string, string][] {
-  const { storageBytes, cpuMillicores, memoryBytes } = totals;
-  const requests = [
-    cpuMillicores && cpuText(cpuMillicores),
-    memoryBytes && `${bytesText(memoryBytes)} of memory`,
-  ]
-    .filter(Boolean)
-    .join(' and ');
-  const facts: [string, string][] = [
-    ['storage', storageBytes ? `${bytesText(storageBytes)} in bound volumes` : ''],
-    ['requests', requests && `${requests}, by stuck or abandoned pods`],
+  const cost = costText(totals);
+  return [
+    ...(cost ? [['cost', cost] as [string, string]] : []),
     describeOrigin(origin),
     ['namespaces', describeScope(scope)],
   ];
-  return facts.filter(([, text]) => text);
 }
 
 /** `40 Jobs`. */
@@ -61,6 +69,7 @@ function familyRow(family: Family, verbose: boolean): Row {
   ];
   return {
     state,
+    priority: weightOfFamily(family),
     cells: [
       `${namespace}/${pattern}`,
       state,
@@ -72,53 +81,57 @@ function familyRow(family: Family, verbose: boolean): Row {
   };
 }
 
-/** The presets, the families and the namespaces. Without `verbose`, as many as fit on one screen. */
-export function sectionsOf(
-  scan: Scan,
-  verbose: boolean,
-): Record<'marked' | 'presets' | 'families' | 'namespaces', Section> {
-  const section = <T>(
-    heading: string[],
-    all: readonly T[],
-    most: number,
-    rowOf: (entry: T) => Row,
-  ): Section => {
-    // One more row takes no more room than the line that would count it.
-    const shown = verbose || all.length <= most + 1 ? all : all.slice(0, most);
-    const rest = all.length - shown.length;
-    return {
-      heading,
-      rows: shown.map(rowOf),
-      more: rest > 0 ? `and ${formatCount(rest)} more (-v lists all)` : undefined,
-    };
-  };
-  const namespaces = scan.namespaces.filter(({ leftOver }) => leftOver > 0 || verbose);
-  const largest = namespaces.reduce((most, { leftOver }) => Math.max(most, leftOver), 1);
+function presetRow(fit: PresetFit): Row {
+  const actions = (['delete', 'report', 'nudge'] as const).filter((action) => fit[action] > 0);
   return {
-    marked: section(['marked for deletion', 'count', 'first due', 'by rule'], scan.marked, 3, (family) => {
-      const { dueAt = 'unknown', rule = 'unknown' } = jsonMarkOf(family.first) ?? {};
-      return { cells: [`${family.namespace}/${family.pattern}`, membersText(family), dueAt, rule] };
-    }),
-    presets: section(['preset that fits', 'would', 'cost'], scan.presets, 4, (fit) => {
-      const actions = (['delete', 'report', 'nudge'] as const).filter((action) => fit[action] > 0);
-      return {
-        cells: [
-          fit.name,
-          actions.map((action) => `${action} ${formatCount(fit[action])}`).join(', '),
-          costText(fit),
-        ],
-      };
-    }),
-    families: section(['other leftovers', 'state', 'count', 'oldest', 'cost'], scan.families, 6, (family) =>
-      familyRow(family, verbose),
-    ),
-    namespaces: section(['namespace', 'left over', 'objects', 'cost'], namespaces, 4, (totals) => ({
+    state: 'dead',
+    priority: weightOfFit(fit),
+    cells: [
+      fit.name,
+      actions.map((action) => `${action} ${formatCount(fit[action])}`).join(', '),
+      costText(fit),
+    ],
+    note: fit.byChance ? 'it fits only a few of many similar names, probably by chance' : undefined,
+  };
+}
+
+function markedRow(family: MarkedFamily): Row {
+  const { dueAt = 'unknown', rule = 'unknown' } = jsonMarkOf(family.first) ?? {};
+  return { priority: 1, cells: [`${family.namespace}/${family.pattern}`, membersText(family), dueAt, rule] };
+}
+
+function totalsSection(title: string, all: readonly NamedTotals[], first: number, verbose: boolean): Section {
+  const largest = all.reduce((most, { leftOver }) => Math.max(most, leftOver), 1);
+  const rows = all
+    .filter(({ leftOver }) => leftOver > 0 || verbose)
+    .map((totals, index) => ({
+      priority: index < first ? Infinity : 0,
       cells: [
         totals.name,
         '█'.repeat(Math.ceil((totals.leftOver / largest) * BAR_WIDTH)),
         `${formatCount(totals.leftOver)} of ${formatCount(totals.read)}`,
         costText(totals),
       ],
-    })),
-  };
+    }));
+  return { heading: [title, 'left over', 'objects', 'cost'], rows };
+}
+
+/** Every section that has rows, with all of them. */
+export function sectionsOf(scan: Scan, verbose: boolean): Section[] {
+  const { groups, marked, presets, families, namespaces } = scan;
+  return [
+    totalsSection(groups?.label ?? '', groups?.totals ?? [], FIRST_GROUPS, verbose),
+    { heading: ['marked for deletion', 'count', 'first due', 'by rule'], rows: marked.map(markedRow) },
+    { heading: ['preset that fits', 'would', 'cost'], rows: presets.map(presetRow) },
+    {
+      heading: ['other leftovers', 'state', 'count', 'oldest', 'cost'],
+      rows: families.map((family) => familyRow(family, verbose)),
+    },
+    totalsSection('namespace', namespaces, 0, verbose),
+  ].filter(({ rows }) => rows.length > 0);
+}
+
+/** Says how to see the rows that were left out, if any were. */
+export function describeRest(count: number): string[] {
+  return count > 0 ? [`-v lists ${countOf(count, 'more row')}.`] : [];
 }

@@ -4,8 +4,10 @@ import { printable } from '../util/text';
 import type { NextSteps } from './next';
 import type { Scan } from './result';
 import type { State } from './state';
-import { factsOf, headlineOf, type Row, type Section, sectionsOf } from './summary';
+import { describeRest, factsOf, headlineOf, type Row, type Section, sectionsOf } from './summary';
 
+const SCREEN_LINES = 24;
+const FEWEST_ROWS = 3;
 const LABEL_COLUMN = 12;
 const NARROWEST_NAME = 24;
 const NARROWEST_NAMESPACE = 9;
@@ -13,6 +15,8 @@ const COLOURS = {
   dead: 'yellow',
   unused: 'cyan',
   'holds-data': 'magenta',
+  released: 'magenta',
+  protected: 'green',
   stuck: 'red',
 } as const satisfies Record<State, keyof ChalkInstance>;
 
@@ -28,8 +32,7 @@ function cut(text: string, width: number): string {
 
 /** Without `verbose`, the first column is cut to fit. A cost that still does not fit goes on the next line. */
 function* sectionLines(
-  { heading, rows, more }: Section,
-  colourOf: (row: Row) => ChalkInstance,
+  { heading, rows }: Section,
   { width, paint }: Layout,
   verbose: boolean,
 ): Generator<string> {
@@ -45,12 +48,11 @@ function* sectionLines(
   for (const row of rows) {
     const cost = row.cells.at(-1) ?? '';
     const fits = cost.length <= roomForCost;
-    yield line(fits ? row.cells : row.cells.slice(0, -1), colourOf(row));
+    yield line(fits ? row.cells : row.cells.slice(0, -1), paint[row.state ? COLOURS[row.state] : 'blue']);
     const notes = [row.note, !fits && cost].filter(Boolean);
     if (notes.length > 0)
       yield* wrap(notes.join('; '), width - GAP.length).map((text) => GAP + paint.dim(text));
   }
-  if (more) yield paint.dim(more);
 }
 
 /** A shell reads the lines as one command. */
@@ -65,21 +67,49 @@ function commandLines(words: readonly string[], width: number): string[] {
   return lines;
 }
 
-export function* tableLines(
-  scan: Scan,
-  next: NextSteps,
-  layout: Layout,
-  verbose: boolean,
-): Generator<string> {
+/** The rows that could fit a screen, in the order in which they get room. Each section but the namespaces has its first. */
+function byPriority(sections: readonly Section[]): Row[] {
+  return sections
+    .flatMap(({ rows }) =>
+      rows
+        .slice(0, SCREEN_LINES)
+        .map((row, index) => ({ row, rank: index === 0 && row.priority > 0 ? Infinity : row.priority })),
+    )
+    .sort((a, b) => (a.rank === b.rank ? 0 : b.rank - a.rank))
+    .map(({ row }) => row);
+}
+
+/** Without `verbose`, it has as many rows as fit on one screen. */
+export function tableLines(scan: Scan, next: NextSteps, layout: Layout, verbose: boolean): string[] {
   const { paint, width } = layout;
-  const { marked, presets, families, namespaces } = sectionsOf(scan, verbose);
-  yield paint.bold(headlineOf(scan));
-  for (const [label, text] of factsOf(scan)) yield* labelled(label, text, LABEL_COLUMN, layout);
-  yield* sectionLines(marked, () => paint.red, layout, verbose);
-  yield* sectionLines(presets, () => paint.yellow, layout, verbose);
-  yield* sectionLines(families, ({ state = 'dead' }) => paint[COLOURS[state]], layout, verbose);
-  yield* sectionLines(namespaces, () => paint.blue, layout, verbose);
-  if (next.commands.length === 0) return;
-  yield* ['', ...wrap(next.title, width)];
-  for (const words of next.commands) yield* commandLines(words, width).map((line) => paint.bold(line));
+  const sections = sectionsOf(scan, verbose);
+  const total = sections.reduce((count, { rows }) => count + rows.length, 0);
+  const linesWith = (shown?: readonly Row[]): string[] => {
+    const closing = [
+      ...describeRest(total - (shown?.length ?? total)).map((line) => paint.dim(line)),
+      ...(next.commands.length > 0 ? wrap(next.title, width) : []),
+      ...next.commands.flatMap((words) => commandLines(words, width)).map((line) => paint.bold(line)),
+    ];
+    return [
+      ...wrap(headlineOf(scan), width).map((line) => paint.bold(line)),
+      ...factsOf(scan).flatMap(([label, text]) =>
+        labelled(label, verbose ? text : cutMiddle(text, width - LABEL_COLUMN), LABEL_COLUMN, layout),
+      ),
+      ...sections.flatMap(({ heading, rows }) => [
+        ...sectionLines(
+          { heading, rows: rows.filter((row) => shown?.includes(row) ?? true) },
+          layout,
+          verbose,
+        ),
+      ]),
+      ...(closing.length > 0 ? ['', ...closing] : []),
+    ];
+  };
+  if (verbose) return linesWith();
+  const rows = byPriority(sections);
+  // However long the rest is, a table with no rows would be of no use.
+  const fewest = Math.min(rows.length, FEWEST_ROWS);
+  let count = Math.min(rows.length, SCREEN_LINES);
+  while (count > fewest && linesWith(rows.slice(0, count)).length > SCREEN_LINES) count--;
+  return linesWith(rows.slice(0, count));
 }

@@ -46,19 +46,32 @@ async function readBytes(path: string, maxMiB: number, budget?: Interruptible): 
   return Buffer.concat(chunks.splice(0));
 }
 
-/** Reads a file, or stdin for `-`, in UTF-8 or the encoding that its byte order mark names. */
-export async function readText(path: string, maxMiB: number, budget?: Interruptible): Promise<string> {
+/** For a `catch`: explains an error of the file system. */
+export function unreadable(path: string): (error: unknown) => never {
+  return (error) => {
+    throw new InputError(
+      `cannot read ${inputName(path)}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`,
+    );
+  };
+}
+
+/** Reads a file, or stdin for `-`, in UTF-8 or the encoding that its byte order mark names. `keep` gives the part that counts. */
+export async function readText(
+  path: string,
+  maxMiB: number,
+  budget?: Interruptible,
+  keep = (text: string): string => text,
+): Promise<string> {
   try {
     const bytes = await readBytes(path, maxMiB, budget);
     // A character of a string takes up to two bytes.
     await budget?.checkpoint(bytes.length * 2);
-    const text = legacyHookDecode(bytes);
-    if (text.includes('\0')) throw new Error('it is not text: save it as UTF-8');
+    const text = keep(legacyHookDecode(bytes));
+    if (text.includes('\0'))
+      throw new Error('it is not text: save it as UTF-8, or unpack it if it is an archive');
     return text;
   } catch (error) {
     budget?.stop.throwIfAborted();
-    throw new InputError(
-      `cannot read ${inputName(path)}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`,
-    );
+    return unreadable(path)(error);
   }
 }

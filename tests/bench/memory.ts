@@ -74,9 +74,9 @@ export const MEMORY = {
     const isCounted = scan.report.presets.some((preset) => preset.delete === 70_000);
     yield [
       'the same, scanned',
-      'at most 160 MiB, and 2 × the dry run',
+      `at most ${LIMIT_MIB} MiB, and 1.2 × the dry run`,
       `${used(scan)}: ${ratio(scan.seconds, dry.seconds)} the dry run`,
-      isCounted && scan.mib <= 160 && scan.seconds <= 2 * dry.seconds,
+      isCounted && scan.mib <= LIMIT_MIB && scan.seconds <= 1.2 * dry.seconds,
     ];
 
     const kinds = await installKinds(cluster, 100);

@@ -26,7 +26,8 @@ export function sweeperIn(cwd, variables = {}) {
     const { code, stdout, stderr } = await running.ended;
     if (code !== 0) throw new Error(`sweeper exited with ${code}:\n${stderr}`);
     if (saveTo) writeFileSync(join(cwd, saveTo), stdout);
-    if (totalsOnly) console.log(`…\n${stdout.slice(stdout.indexOf('OUTCOME')).trimEnd()}`);
+    if (totalsOnly)
+      console.log(`…\n${stdout.slice(stdout.indexOf('OUTCOME'), stdout.search(/^rule {2}/m)).trimEnd()}`);
     showLog(stderr);
     return stdout;
   };

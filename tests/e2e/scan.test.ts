@@ -4,13 +4,14 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import Ajv from 'ajv';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { startFaultProxy } from '../harness/fault-proxy';
+import { kubectlOn } from '../harness/helm';
 import { EVERY_INCIDENT, INCIDENTS } from '../harness/incidents';
 import { buildMessyCluster } from '../harness/messy';
-import { job, labelsOf, pod, secret, times } from '../harness/objects';
+import { job, labelsOf, object, pod, secret, times } from '../harness/objects';
 import { BIN, ROOT } from '../harness/paths';
 import { mustRun } from '../harness/processes';
 import { isolatedEnv, sweeper, withAction } from '../harness/sweeper';
-import { asAdmin } from './runs';
+import { asAdmin, sweeperBehindProxy } from './runs';
 
 const cluster = sharedCluster();
 const limited = () => cluster.kubeconfig({ user: { token: cluster.address.tokens.limited } });
@@ -89,9 +90,9 @@ describe('a messy cluster', () => {
 
   test('the table has totals first and fits 80 columns', async () => {
     const lines = (await asAdmin(`scan ${where}`)).stdout.split('\n');
-    expect(lines[0]).toMatch(/^404 of \d+ objects are left over$/);
+    expect(lines[0]).toMatch(/^370 dead, 7 stuck, 24 unused, 3 holds-data among \d+ objects$/);
     expect(lines.filter((line) => line.length > 80)).toEqual([]);
-    expect(lines.length).toBeLessThan(40);
+    expect(lines.slice(0, -1).length).toBeLessThanOrEqual(24);
   });
 
   test('the view role is enough, and Secrets get a notice', async () => {
@@ -121,7 +122,7 @@ describe('a messy cluster', () => {
       expect(await cluster.deletedOf(all, namespace)).toEqual(labelsOf(dead));
     for (const namespace of [other, inScope])
       expect(await cluster.deletedOf(elsewhere, namespace)).toEqual([]);
-    expect(withAction(report, 'report')).toHaveLength(4 + 24 + 3);
+    expect(withAction(report, 'report')).toHaveLength(4 + 24);
   });
 });
 
@@ -148,6 +149,57 @@ test('only pods and Jobs must be readable', async () => {
   expect([found.code, rowsOf(found.families)]).toEqual([0, ['a dead 1']]);
 });
 
+test('after a failed read it exits 1, and never says that nothing is left over', async () => {
+  const [good, bad] = await Promise.all(times(2, () => cluster.namespace([pod('web')])));
+  const faults = [{ match: new RegExp(`${bad}/pods`), status: 500 }];
+  const { code, stdout } = await sweeperBehindProxy(`scan -n ${good},${bad}`, faults);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^A read failed\./)]);
+});
+
+test("it finds a namespace's Released volume and a Secret without its Certificate, and adds up by a label", async () => {
+  const tls = (name) => secret(`${name}-tls`, { annotations: { 'cert-manager.io/certificate-name': name } });
+  const own = await cluster.namespace([tls('gone'), tls('here'), object('Certificate', 'here')], {
+    labels: { team: 'a' },
+  });
+  const other = await cluster.namespace([secret('key')]);
+  const released = (namespace) =>
+    object('PersistentVolume', uniqueName('pv'), {
+      spec: { capacity: { storage: '1Ki' }, claimRef: { namespace, name: 'data' } },
+      status: { phase: 'Released' },
+    });
+  const volumes = [released(own), released('not-scanned')];
+  await cluster.store(volumes);
+  const found = await scan(`-n ${own},${other} --group-by team`);
+  for (const { metadata } of volumes)
+    await cluster.call('DELETE', `/api/v1/persistentvolumes/${metadata.name}`);
+  expect(rowsOf(found.families).sort()).toEqual([
+    'gone-tls protected 1',
+    'key unused 1',
+    `${volumes[0].metadata.name} released 1`,
+  ]);
+  expect(found.groups).toMatchObject([
+    { name: 'a', leftOver: 2, releasedBytes: 1024, storageBytes: 0 },
+    { name: '(none)', leftOver: 1 },
+  ]);
+});
+
+test.each(['json', 'yaml'])(
+  'it reads what `kubectl cluster-info dump -o %s` writes, as a folder and on stdout',
+  async (format) => {
+    const namespace = await cluster.namespace([
+      pod('web'),
+      ...times(2, (id) => pod(`export-${id}`, { ended: '2h' })),
+    ]);
+    const folder = join(cluster.address.folder, uniqueName('dump'));
+    const dump = (...more) =>
+      kubectlOn(cluster)('cluster-info', 'dump', '--namespaces', namespace, '-o', format, ...more);
+    const [{ stdout }] = await Promise.all([dump(), dump('--output-directory', folder)]);
+    expect(stdout).toContain('==== START logs');
+    for (const found of [await scan('--from -', { input: stdout }), await scan(`--from ${folder}`)])
+      expect([found.code, rowsOf(found.families)]).toEqual([0, ['export-* dead 2']]);
+  },
+);
+
 test('a namespace that does not exist is an error, and gets no suggestion', async () => {
   const result = await asAdmin('scan -n no-such-namespace --suggest');
   expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('does not exist') });
@@ -157,12 +209,15 @@ test('with nothing left over, the suggestion is valid and only reports', async (
   const namespace = await cluster.namespace([pod('web')]);
   expect((await asAdmin(`scan -n ${namespace}`)).stdout).toMatch(/^Nothing is left over[^]*sweeper scan -A/);
   expect(readFileSync(await suggest(`-n ${namespace}`), 'utf8')).toMatch(
-    /found nothing[^]*action: report\n$/,
+    /needs one rule[^]*action: report\n$/,
   );
 });
 
 describe('--from', () => {
-  const objects = [pod('web'), ...times(2, (index) => job(`migrate-${index}`, { completed: '2h' }))];
+  const objects = [
+    pod('web'),
+    ...times(2, (index) => job(`migrate-${index}`, { age: '30h', completed: '30h' })),
+  ];
 
   test('the variables of run that scan has no use for are ignored', async () => {
     const env = {
@@ -176,15 +231,16 @@ describe('--from', () => {
   });
 
   test('--now and --min-age decide what is old enough', async () => {
-    expect((await scan(`--from ${dumpOf(objects)} --min-age 1d`)).families).toEqual([]);
+    expect((await scan(`--from ${dumpOf(objects)} --min-age 2d`)).families).toEqual([]);
     expect(
-      (await scan(`--from ${dumpOf(objects)} --min-age 1d --now 2999-01-01T00:00:00Z`)).families,
+      (await scan(`--from ${dumpOf(objects)} --min-age 2d --now 2999-01-01T00:00:00Z`)).families,
     ).toHaveLength(1);
   });
 
   test.each([
     ['--preset arc', 'see `sweeper scan --help`'],
     ['--suggest --output markdown', 'cannot be used with --suggest'],
+    ['--suggest --group-by team', 'cannot be used with --suggest'],
     ['--now 2027-01-01T00:00:00Z', 'needs --from'],
   ])('scan %s is refused', async (args, message) => {
     expect(await sweeper(`scan ${args}`)).toMatchObject({
@@ -222,7 +278,10 @@ describe('--from', () => {
       '😀\u2028',
       'true',
     ];
-    const dead = names.map((name) => job(name, { completed: '2h' }));
+    const old = { age: '2d', completed: '2d' };
+    const dead = names.flatMap((name) =>
+      ['ci', 'shop'].map((namespace) => job(name, { ...old, namespace, incarnation: namespace })),
+    );
     const odd = secret('s', { namespace: '"] || true\n' });
     const file = dumpOf([...dead, odd, pod('web'), job('young', { completed: '5m' })]);
     const [table, markdown] = await Promise.all(
@@ -233,7 +292,7 @@ describe('--from', () => {
     const { report } = await sweeper(
       `run --config ${await suggest(`--from ${file}`)} --from ${file} -o json`,
     );
-    expect(report.objects).toHaveLength(names.length);
+    expect(report.objects).toHaveLength(dead.length);
     expect(withAction(report, 'delete')).toEqual(labelsOf(dead));
   });
 });

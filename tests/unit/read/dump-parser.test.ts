@@ -1,13 +1,14 @@
 import { describe, expect, test } from '@jest/globals';
 import { stringify } from 'yaml';
 import { parseDump } from '../../../src/read/dump-parser';
+import { withOwnerUids } from '../../../src/read/dump-uids';
 import { times } from '../../harness/objects';
 
 const parse = (text, { uidsOptional = false, ...budget } = {} as any) =>
   parseDump(
     text,
     { stop: new AbortController().signal, check() {}, async checkpoint() {}, ...budget },
-    uidsOptional,
+    { uidsOptional },
   );
 const configMap = (name, more = {}) => ({
   apiVersion: 'v1',
@@ -52,6 +53,16 @@ test.each([
     text: [objects.slice(0, 99), objects.slice(99)]
       .map((items) => JSON.stringify({ ...list, items }))
       .join('\n'),
+  },
+  {
+    form: 'JSON documents with nothing between them',
+    text: objects.map((each) => JSON.stringify(each)).join(''),
+  },
+  {
+    form: 'JSON lists and documents with spaces between them',
+    text: [objects.slice(0, 99), ...objects.slice(99)]
+      .map((each) => JSON.stringify(each, null, 1))
+      .join(' \r\n'),
   },
   {
     form: 'a list that names the kind after its items',
@@ -107,6 +118,11 @@ test.each([
     says: 'not valid YAML or JSON',
   },
   {
+    input: 'a JSON document that is truncated after a whole one',
+    text: `${JSON.stringify(objects[0])}\n\n{"a": "b`,
+    says: 'not valid YAML or JSON at line 4',
+  },
+  {
     input: 'an alias to another document',
     text: 'a: &a 1\n---\nb: *a',
     says: 'not valid YAML or JSON at line 3',
@@ -136,7 +152,7 @@ describe('where UIDs are optional', () => {
     kind,
     metadata: { name: 'a', namespace: 'ci', ...metadata },
   });
-  const read = (entries) => parse(stringify(entries), { uidsOptional: true });
+  const read = async (entries) => withOwnerUids(await parse(stringify(entries), { uidsOptional: true }));
   const uidsOf = async (entries) => (await read(entries)).map(({ metadata }) => metadata.uid);
   const owners = [
     entry('batch/v1', 'Job', { namespace: 'other' }),

@@ -1,40 +1,60 @@
 import { expect, test } from '@jest/globals';
-import { POD } from '../../../src/kube/kinds';
 import { layoutOf } from '../../../src/output/layout';
+import { markdownLines } from '../../../src/scan/markdown';
+import { nextSteps } from '../../../src/scan/next';
 import { tableLines } from '../../../src/scan/table';
-import { times } from '../../harness/objects';
+import { Problems } from '../../../src/util/problems';
+import { EVERY_INCIDENT } from '../../harness/incidents';
+import { requesting } from '../../harness/messy';
+import { ago, object, pod, secret, times } from '../../harness/objects';
+import { scanOf } from './scan';
 
-const cost = { storageBytes: 2 ** 42, cpuMillicores: 120_500, memoryBytes: 2 ** 39 };
 const namespaceAt = (index) => `team-${index}-production-europe-west-with-a-long-name`;
-const scan: any = {
-  origin: { file: 'dump.yaml' },
-  scope: { namespaces: 'all', excluded: ['kube-system'] },
-  totals: { read: 10_000, leftOver: 9000, ...cost },
-  marked: [],
-  presets: times(20, (index) => ({ name: `preset-${index}`, delete: 1000, report: 1000, nudge: 0, ...cost })),
-  families: times(300, (index) => ({
-    ...{
+const objects = [
+  ...EVERY_INCIDENT,
+  secret('marked', { annotations: { 'sweeper/marked': ago('1h') } }),
+  ...times(100, (index) => [
+    object('Namespace', namespaceAt(index), { labels: { 'a|b': `<b>${index % 9}` } }),
+    pod('migrate-1', {
       namespace: namespaceAt(index),
-      kind: POD,
-      pattern: 'migrate-*',
-      state: 'stuck',
-      reason: 'Unschedulable',
-    },
-    ...{ members: [{ name: 'migrate-1' }], dependents: 0, oldestSeconds: 1e7, ...cost },
-  })),
-  namespaces: times(300, (index) => ({ name: namespaceAt(index), read: 3000, leftOver: 3000, ...cost })),
-};
-const linesOf = (verbose) => [
-  ...tableLines(scan, { title: '', commands: [] }, layoutOf({ isTTY: false, columns: 0 }, {}), verbose),
+      incarnation: `${index}`,
+      phase: 'Pending',
+      spec: requesting(`${index + 100}`, '1Gi'),
+    }),
+  ]),
 ];
 
-test('the table of a large cluster fits one screen, and cuts a namespace before a name', () => {
-  const lines = linesOf(false);
-  expect(lines.filter((line) => line.length > 80)).toEqual([]);
-  expect(lines.length).toBeLessThanOrEqual(40);
-  expect(lines.join('\n')).toMatch(/….*\/migrate-\* [^]*and 294 more/);
+async function linesOf(verbose, groupBy?) {
+  const scan = await scanOf(objects, { groupBy });
+  const next = nextSteps(scan, [['-A']]);
+  return {
+    table: tableLines(scan, next, layoutOf({ isTTY: false, columns: 0 }, {}), verbose),
+    markdown: [...markdownLines(scan, next, new Problems(), verbose)].join('\n'),
+  };
+}
+
+test.each([undefined, 'a|b'])(
+  'the table of a messy cluster fits one screen, with --group-by %s',
+  async (groupBy) => {
+    const { table } = await linesOf(false, groupBy);
+    expect(table.filter((line) => line.length > 80)).toEqual([]);
+    expect(table.length).toBeLessThanOrEqual(24);
+    expect(table.join('\n')).toMatch(/^-v lists \d+ more rows/m);
+    expect(table.some((line) => line.startsWith('A|B'))).toBe(groupBy !== undefined);
+  },
+);
+
+test('the largest cost comes first, and a namespace is cut before a name', async () => {
+  const { table } = await linesOf(false);
+  expect(table.find((line) => line.includes('/migrate-1 '))).toMatch(/….*\/migrate-1 .* 199 CPU/);
 });
 
-test('the verbose table has every family with its whole name', () => {
-  expect(linesOf(true).filter((line) => line.includes('-long-name/migrate-* '))).toHaveLength(300);
+test('the verbose table has every family with its whole name', async () => {
+  const { table } = await linesOf(true);
+  expect(table.filter((line) => line.includes('-long-name/migrate-1 '))).toHaveLength(100);
+});
+
+test("a namespace's label stays text in Markdown", async () => {
+  const { markdown } = await linesOf(false, 'a|b');
+  expect(markdown).toMatch(/^\| a\\\|b \| left over [^]*^\| \\<b\\>0 \|/m);
 });
