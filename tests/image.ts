@@ -1,77 +1,21 @@
 import assert from 'node:assert/strict';
-import {
-  chmodSync,
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { startControlPlane } from './harness/control-plane';
 import { helmOn, mountConfigMap, podOf, tokenOf } from './harness/helm';
+import { buildah, buildSweeper, FOLDER, standInBases, STORAGE } from './harness/images';
 import { INCIDENTS } from './harness/incidents';
 import { labelsOf } from './harness/objects';
 import { ROOT } from './harness/paths';
-import { eventually, listen, mustRun, start } from './harness/processes';
-import { onPath } from './harness/tools';
+import { eventually, listen, start } from './harness/processes';
 
-/**
- * `npm run test:image`: builds the Dockerfile with buildah and runs the chart's pod from it. It pulls nothing:
- * the bases are made of this machine's Node, and the packages come from npm's cache.
- */
+/** `npm run test:image`: builds the Dockerfile with buildah and runs the chart's pod from it. It pulls nothing. */
 
-assert(onPath('buildah') && process.getuid() === 0, 'This needs buildah, and root.');
-const folder = mkdtempSync(join(tmpdir(), 'sweeper-image-'));
-process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-const STORAGE = ['--storage-driver=vfs', `--root=${folder}/storage`, `--runroot=${folder}/run`];
-const buildah = async (...args) => (await mustRun('buildah', [...STORAGE, ...args])).trim();
 const passed = (what) => console.log(`ok: ${what}`);
 
-/** Makes an image of these programs, with the libraries that they load. */
-async function makeBase(name, programs, finish?) {
-  const container = await buildah('from', 'scratch');
-  const root = await buildah('mount', container);
-  const copy = (from, to = from) => cpSync(realpathSync(from), join(root, to), { recursive: true });
-  for (const program of programs) {
-    copy(onPath(program), `/bin/${program}`);
-    for (const library of (await mustRun('ldd', [onPath(program)])).match(/\/\S+/g)) {
-      copy(library, library.includes('/ld-') ? library : `/lib/${library.split('/').pop()}`);
-    }
-  }
-  finish?.(root, copy);
-  await buildah('config', '--env=PATH=/bin:/usr/bin', container);
-  await buildah('commit', '--rm', container, name);
-  return `localhost/${name}`;
-}
-
-async function buildImage() {
-  const runtime = await makeBase('runtime', ['node']);
-  const builder = await makeBase('builder', ['node', 'sh', 'mkdir', 'cp', 'chmod'], (root, copy) => {
-    copy(dirname(dirname(realpathSync(onPath('npm')))), '/npm');
-    copy(onPath('env'), '/usr/bin/env');
-    symlinkSync('/npm/bin/npm-cli.js', join(root, 'bin/npm'));
-    mkdirSync(join(root, 'tmp'));
-  });
-  const npm = async (key) => (await mustRun('npm', ['config', 'get', key])).trim();
-  // The cache is keyed by the registry's address.
-  writeFileSync(join(folder, 'npmrc'), `offline=true\ncache=/cache\nregistry=${await npm('registry')}\n`);
-  await buildah(
-    ...['build', '--isolation=chroot', '--pull-never', '--tag=sweeper'],
-    ...[`--volume=${await npm('cache')}:/cache`, `--volume=${folder}/npmrc:/npm/npmrc:ro`],
-    ...[`--build-arg=BUILD_IMAGE=${builder}`, `--build-arg=RUNTIME_IMAGE=${runtime}`],
-    ...['--build-arg=VERSION=1.2.3', ROOT],
-  );
-  return JSON.parse(await buildah('inspect', '--type=image', 'sweeper')).OCIv1.config;
-}
-
-const config = await buildImage();
+await buildSweeper('sweeper', ...(await standInBases()), '--build-arg=VERSION=1.2.3');
+const { config } = JSON.parse(await buildah('inspect', '--type=image', 'sweeper')).OCIv1;
 const container = await buildah('from', '--pull-never', 'sweeper');
 const files = await buildah('mount', container);
 assert.deepEqual(readdirSync(join(files, 'app')).sort(), ['LICENSE', 'bin', 'dist', 'package.json']);
@@ -87,12 +31,12 @@ const namespace = await cluster.namespace(incident.all);
 await helmOn(cluster).install({}, { namespace });
 const [{ args, volumeMounts }] = podOf([await cluster.get('CronJob', namespace, 'sweeper')]).spec.containers;
 
-const [rules, account] = [join(folder, 'rules'), join(folder, 'account')];
+const [rules, account] = [join(FOLDER, 'rules'), join(FOLDER, 'account')];
 cpSync(await mountConfigMap(cluster, namespace, 'sweeper'), rules, { recursive: true });
 cpSync(cluster.certificateFile, join(account, 'ca.crt'));
 writeFileSync(join(account, 'token'), await tokenOf(cluster, namespace, 'sweeper'));
 writeFileSync(join(account, 'namespace'), namespace);
-chmodSync(folder, 0o755);
+chmodSync(FOLDER, 0o755);
 
 /** Starts the container with what the kubelet would give it, and an API server at this port. */
 function startPod(port) {

@@ -19,6 +19,13 @@
   {{- toJson $namespaces -}}
 {{- end -}}
 
+{{/* Takes a namespace: "true" if the cluster lacks it or is deleting it, so that it can have no Role. `helm template` sees no cluster. */}}
+{{- define "sweeper.isGone" -}}
+  {{- if lookup "v1" "Namespace" "" "default" -}}
+    {{- if ne (lookup "v1" "Namespace" "" . | dig "status" "phase" "") "Active" }}true{{ end -}}
+  {{- end -}}
+{{- end -}}
+
 {{/*
 Where a run reads, and so needs a role: each place has its `rules`, and its `namespace` unless it is the whole cluster.
 Also in a run over all namespaces, each namespace that a rule names is a place of its own.
@@ -36,7 +43,10 @@ Also in a run over all namespaces, each namespace that a rule names is a place o
       {{- if contains "*" (join "" $own) -}}
         {{- $everywhere = append $everywhere $rule -}}
       {{- else -}}
-        {{- range $own }}{{ if not (include "sweeper.fitsAny" (list $excluded .)) }}{{ $namespaces = append $namespaces . }}{{ end }}{{ end -}}
+        {{- range $own -}}
+          {{- $isLeftOut := or (include "sweeper.fitsAny" (list $excluded .)) (include "sweeper.isGone" .) -}}
+          {{- if not $isLeftOut }}{{ $namespaces = append $namespaces . }}{{ end -}}
+        {{- end -}}
       {{- end -}}
     {{- end -}}
     {{- $places = list (dict "rules" $everywhere) -}}
@@ -46,7 +56,8 @@ Also in a run over all namespaces, each namespace that a rule names is a place o
     {{- range $rules -}}
       {{- if include "sweeper.fitsAny" (list (.namespaces | default "*") $namespace) }}{{ $own = append $own . }}{{ end -}}
     {{- end -}}
-    {{- if $own }}{{ $places = append $places (dict "namespace" $namespace "rules" $own) }}{{ end -}}
+    {{- /* The search also covers a namespace in which no rule applies. */ -}}
+    {{- if or $own (eq (include "sweeper.searchPlace" $) "namespaces") }}{{ $places = append $places (dict "namespace" $namespace "rules" $own) }}{{ end -}}
   {{- end -}}
   {{- toJson $places -}}
 {{- end -}}

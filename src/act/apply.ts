@@ -8,6 +8,7 @@ import type { Live, RunReading } from '../read/source';
 import { getOrAdd } from '../util/index-by';
 import { checkFor } from './check';
 import type { EventWriter } from './events';
+import { Refusals } from './refusals';
 import { goesApart, type Load, nextQueue } from './schedule';
 import { carryOut, type WriteContext } from './write';
 
@@ -21,8 +22,6 @@ export interface ApplyContext extends Live, Pick<RunReading, 'selection' | 'comp
   readonly onOutcome: (step: Step, outcome: Outcome, collected: readonly ObjectFacts[]) => void;
 }
 
-/** A namespace with more work then waits behind the others. Its snapshot must be read again by then anyway. */
-const TURN_MS = 14_000;
 /** After so many writes have failed for good, each further one gets a single attempt. */
 const FAILURES_WITH_RETRIES = 3;
 /** Each has an error of its own. The rest share one, so that 100,000 failures fit in memory. */
@@ -34,7 +33,6 @@ const NOT_PERMITTED = skipped('a permission is missing');
 class Queue implements Load {
   failing: Load['failing'];
   isApart = false;
-  turnEndsAt?: number;
   readonly underWay = new Map<ObjectFacts, { step: Step; ended: Promise<void> }>();
   readonly #steps: readonly Step[];
   readonly #progress: Progress;
@@ -43,6 +41,8 @@ class Queue implements Load {
     Promise.all(after.flatMap((object) => this.underWay.get(object)?.ended ?? [])),
   );
   readonly #sharedFailures = new Map<string, Outcome>();
+  readonly #refusals = new Refusals();
+  #turn = { hasWorked: false };
   #started = 0;
   #failures = 0;
 
@@ -65,10 +65,24 @@ class Queue implements Load {
     return this.#steps[this.#started];
   }
 
+  /**
+   * A namespace that has done some work waits behind the others once it must be read again. Its turn is not measured
+   * by the clock, or a slow reading could use all of it.
+   */
+  endTurnIfOver(): boolean {
+    const isOver = this.#turn.hasWorked && !this.context.fresh.isCurrent(this.plan.snapshot.namespace);
+    if (isOver) this.#turn = { hasWorked: false };
+    return isOver;
+  }
+
   /** Starts the next step, and resolves when it has ended. After a stop, that is the last one, and reports the stop. */
   start(step: Step): Promise<void> {
     this.#started = this.context.client.signals.stop.aborted ? this.#steps.length : this.#started + 1;
-    const ended = this.#run(step).finally(() => this.underWay.delete(step.object));
+    const turn = this.#turn;
+    const ended = this.#run(step).finally(() => {
+      turn.hasWorked = true;
+      this.underWay.delete(step.object);
+    });
     this.underWay.set(step.object, { step, ended });
     return ended;
   }
@@ -79,10 +93,8 @@ class Queue implements Load {
     await this.#prerequisitesOf(step.after);
     const times = { now: this.#serverTime(), markTime };
     const context = { client, backups, times, check: this.#check, mayRetry: this.#mayRetry };
-    const outcome = this.#counted(
-      step,
-      (await mayWrite(namespace)) ? await carryOut(step, context) : NOT_PERMITTED,
-    );
+    const untried = (await mayWrite(namespace)) ? this.#refusals.outcomeFor(step) : NOT_PERMITTED;
+    const outcome = untried ?? this.#counted(step, await carryOut(step, context));
     onOutcome(step, outcome, this.#progress.record(step, outcome));
     if (outcome.result === 'done' && mayCreateEvents(namespace))
       await events.record(step, this.#serverTime());
@@ -104,7 +116,9 @@ class Queue implements Load {
     this.onChange(this);
   }
 
-  #counted({ object }: Step, outcome: Outcome): Outcome {
+  #counted(step: Step, outcome: Outcome): Outcome {
+    const { object } = step;
+    this.#refusals.record(step, outcome);
     if (outcome.result === 'done') this.#setFailing(undefined);
     if (outcome.result !== 'failed') return outcome;
     this.#setFailing('failed');
@@ -121,7 +135,7 @@ export async function apply(
   batches: readonly Promise<readonly Plan[]>[],
   context: ApplyContext,
 ): Promise<void> {
-  const { fresh, clock, concurrency } = context;
+  const { fresh, concurrency } = context;
   /** In the order of their turns. */
   const queues = new Set<Queue>();
   const bugs: unknown[] = [];
@@ -147,13 +161,12 @@ export async function apply(
       queues.add(new Queue(plan, context, onChange));
     }
   };
+  const moveToEnd = (queue: Queue): void => {
+    queues.delete(queue);
+    queues.add(queue);
+  };
   const startNext = async (queue: Queue, step: Step): Promise<void> => {
-    queue.turnEndsAt ??= clock() + TURN_MS;
-    if (queue.isApart || clock() >= queue.turnEndsAt) {
-      queue.turnEndsAt = undefined;
-      queues.delete(queue);
-      queues.add(queue);
-    }
+    if (queue.isApart) moveToEnd(queue);
     await queue.start(step);
     if (queue.next ?? queue.underWay.size > 0) return;
     queues.delete(queue);
@@ -163,7 +176,8 @@ export async function apply(
   for (const batch of batches) track(batch.then(add));
   for (;;) {
     const queue = bugs.length === 0 ? nextQueue([...queues], concurrency) : undefined;
-    if (queue?.next) track(startNext(queue, queue.next));
+    if (queue?.endTurnIfOver()) moveToEnd(queue);
+    else if (queue?.next) track(startNext(queue, queue.next));
     else if (running === 0) break;
     else
       await new Promise<void>((resolve) => {

@@ -1,14 +1,21 @@
 import { BackupError } from '../backup/error';
 import type { BackupStore, SavedBackup } from '../backup/store';
 import type { Client } from '../kube/client';
-import { ApiError, describeFailure, Interrupted, isAnswer, mayHaveSucceeded } from '../kube/errors';
-import { apiVersionOf, CONFIG_MAP, includesKind, SECRET } from '../kube/kinds';
+import {
+  ApiError,
+  describeFailure,
+  hasStatus,
+  Interrupted,
+  isAnswer,
+  mayHaveSucceeded,
+} from '../kube/errors';
 import { list, namedQuery } from '../kube/list';
 import { annotateObject, deleteObject, type WriteHooks } from '../kube/requests';
 import type { Step } from '../model/decision';
 import { OPERATIONS, type Outcome, skipped, type Times } from '../model/operations';
 import { messageOf } from '../util/problems';
 import { labelOf } from '../util/text';
+import { backUp } from './back-up';
 import type { Checked } from './check';
 
 export interface WriteContext {
@@ -38,38 +45,6 @@ function deleted(finalizers: readonly string[] = []): Outcome {
   return finalizers.length > 0
     ? { result: 'done', held: true, note: `held by ${finalizers.join(', ')}` }
     : DONE;
-}
-
-/** Saves the object, and the Secrets and ConfigMaps that it takes along. Gives the outcome if the delete must not go ahead. */
-async function backUp(
-  step: Step,
-  store: BackupStore,
-  context: WriteContext,
-  attempts: Attempts,
-): Promise<Outcome | undefined> {
-  const { object: owner, takesAlong = [], rule, reasons } = step;
-  for (const object of [
-    owner,
-    ...takesAlong.filter(({ kind }) => includesKind([SECRET, CONFIG_MAP], kind)),
-  ]) {
-    const { kind, namespace, name, uid, resourceVersion } = object;
-    const query = { ...namedQuery(kind, namespace, name), metadataOnly: false, withSecretData: true };
-    const { items } = await list(context.client, query).catch((error: unknown) => {
-      const what = `read ${labelOf(object)} in the namespace ${namespace} for its backup`;
-      throw error instanceof Interrupted ? error : new BackupError(describeFailure(what, error));
-    });
-    const [current] = items;
-    if (!current && object === owner) return GONE;
-    if (!current) continue;
-    if (current.metadata.uid !== uid || current.metadata.resourceVersion !== resourceVersion) return CHANGED;
-    const manifest = { apiVersion: apiVersionOf(kind), kind: kind.name, ...current };
-    const deletedWith = object === owner ? undefined : labelOf(owner);
-    const { now } = context.times;
-    attempts.backups.push(
-      await store.save(manifest, { rule: rule.name, reason: reasons[0], now, deletedWith }),
-    );
-  }
-  return undefined;
 }
 
 async function request(step: Step, { client, times }: WriteContext, hooks: WriteHooks): Promise<Outcome> {
@@ -134,15 +109,18 @@ async function attempt(step: Step, context: WriteContext, attempts: Attempts): P
   if (!OPERATIONS[step.action].verb) return (await check(step)).cancelled ?? DONE;
   if (!backups || step.action !== 'delete') return send(step, context, attempts);
   // The check comes first, so that the values of a Secret that stays are not fetched.
-  const cancelled = (await check(step)).cancelled ?? (await backUp(step, backups, context, attempts));
-  return cancelled ?? send(step, context, attempts);
+  const { cancelled } = await check(step);
+  if (cancelled) return cancelled;
+  const result = await backUp(step, { client, store: backups, now: context.times.now }, attempts.backups);
+  return result ? { result } : send(step, context, attempts);
 }
 
 function failure({ action, object }: Step, cause: unknown, { sent }: Attempts): Outcome {
   if (cause instanceof BackupError)
     return { result: 'failed', note: `no backup: ${cause.message}`, error: cause.message };
   const error = describeFailure(`${action} ${labelOf(object)} in the namespace ${object.namespace}`, cause);
-  if (!(cause instanceof Interrupted)) return { result: 'failed', note: messageOf(cause), error };
+  if (!(cause instanceof Interrupted))
+    return { result: 'failed', note: messageOf(cause), error, isForbidden: hasStatus(cause, 403) };
   return sent
     ? { result: 'failed', note: 'the run was stopped before the answer came, so it may have happened', error }
     : skipped('the run was stopped', error);

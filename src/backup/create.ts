@@ -4,7 +4,12 @@ import { SECRET } from '../kube/kinds';
 import { isApiObject } from '../kube/objects';
 import { type Address, collectionPath, expecting } from '../kube/requests';
 
+/** The server says that only in its message. */
+const isTerminating = (error: ApiError): boolean =>
+  isAnswer(error, 409, 'AlreadyExists') && error.message.startsWith('object is being deleted');
+
 function causeOf(error: ApiError, { kind, namespace }: Required<Address>, afterLostAnswer: boolean): string {
+  if (isTerminating(error)) return 'it is still being deleted: run this again when it is gone';
   if (isAnswer(error, 409, 'AlreadyExists')) {
     return afterLostAnswer
       ? 'it exists, perhaps from an attempt whose answer was lost: check it with kubectl'
@@ -49,6 +54,9 @@ export async function createObject(
     return undefined;
   } catch (error) {
     if (!(error instanceof ApiError) || affectsAllRequests(error)) throw error;
-    return { exists: isAnswer(error, 409, 'AlreadyExists'), cause: causeOf(error, address, afterLostAnswer) };
+    return {
+      exists: isAnswer(error, 409, 'AlreadyExists') && !isTerminating(error),
+      cause: causeOf(error, address, afterLostAnswer),
+    };
   }
 }

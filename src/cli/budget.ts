@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { LONGEST_TIMER_MS, type Signals } from '../kube/client';
-import { Interrupted } from '../kube/errors';
+import { Interrupted, OutOfTime } from '../kube/errors';
 import type { Interruptible } from '../util/read-text';
 import { durationOf } from '../util/text';
 import type { Timeouts } from '../util/timeouts';
@@ -17,24 +17,26 @@ export function startBudget(timeoutSeconds: number, timeouts: Timeouts): Budget 
   const abandonWrites = (): void => {
     abandon.abort(stop.signal.reason);
   };
-  const stopRun = (message: string): void => {
-    stop.abort(new Interrupted(message));
+  const stopRun = (reason: Interrupted): void => {
+    stop.abort(reason);
     setTimeout(abandonWrites, timeouts.writesAfterStop);
   };
 
-  const outOfTime = `the time budget of ${durationOf(timeoutSeconds)} ran out: run again to continue, or raise --timeout`;
+  const outOfTime = new OutOfTime(durationOf(timeoutSeconds));
   setTimeout(stopRun, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS), outOfTime);
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => {
       // Even if nobody reads the report.
       setTimeout(() => process.exit(EXIT.failed), timeouts.shutdown);
       if (stop.signal.aborted) abandonWrites();
-      else stopRun(`stopped by ${signal}: run again to continue`);
+      else stopRun(new Interrupted(`stopped by ${signal}: run again to continue`));
     });
   }
 
   const endsAt = performance.now() + timeoutSeconds * 1000;
-  const checkMemory = watchMemory(stopRun);
+  const checkMemory = watchMemory((message) => {
+    stopRun(new Interrupted(message));
+  });
   const check = (bytesToCome?: number): void => {
     // A timer cannot fire during a long computation.
     if (!stop.signal.aborted && performance.now() > endsAt) stopRun(outOfTime);

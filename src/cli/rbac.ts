@@ -1,7 +1,7 @@
 import { findKnownKind } from '../config/presets';
 import { ConfigError } from '../config/problems';
 import { type KindFinder, resolveRules } from '../config/resolve-kinds';
-import { type Place, placesOf, rulesOfPlaces } from '../config/scope';
+import { namespaceScopesOf, type Place, placesOf, rulesOfPlaces } from '../config/scope';
 import { loadSettings, type Settings } from '../config/settings';
 import { affectsAllRequests, ApiError, KubeconfigError } from '../kube/errors';
 import type { Kind } from '../kube/kinds';
@@ -125,7 +125,13 @@ export async function rbacCommand(execution: Execution): Promise<string[]> {
           searchPermissions(applying, openCluster(session)),
         )
       : [];
-  const needs = places.map(({ namespace, rules }) => ({ namespace, permissions: permissionsFor(rules) }));
+  const searched = everything === 'namespaces' ? namespaceScopesOf(scope) : [];
+  const needs = [
+    ...places.map(({ namespace, rules }) => ({ namespace, permissions: permissionsFor(rules) })),
+    ...searched
+      .filter((name) => places.every(({ namespace }) => namespace !== name))
+      .map((namespace) => ({ namespace, permissions: [] })),
+  ];
   return [
     `# ${serviceAccount ? '' : 'Bind these to the account that runs sweeper. '}Owners of other kinds need get too.`,
     ...(search.length > 0 ? ['# Print them again when the cluster has new custom kinds.'] : []),

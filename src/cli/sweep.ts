@@ -121,6 +121,8 @@ export async function sweep(source: Source, session: Session, report: Report): P
   const { settings, terminal, problems, budget } = session;
   report.origin = source.origin;
   report.scope = source.scope;
+  const { runId, clusterName } = report;
+  if (!settings.dryRun) terminal.log(`run ${runId} started${clusterName ? ` on ${clusterName}` : ''}`);
   const reviewed = settings.only === undefined ? undefined : await readReviewedPlan(settings.only, budget);
   if (reviewed) requireRulesOf(reviewed, settings);
   const backups = await openBackups(session, source, report);
@@ -130,8 +132,6 @@ export async function sweep(source: Source, session: Session, report: Report): P
   const reading = await source.read(report.rules, settings);
   const { snapshots } = reading;
   if (snapshots.length === 0 && problems.errors.size > 0) return reading;
-  const { runId, clusterName } = report;
-  if (!settings.dryRun) terminal.log(`run ${runId} started${clusterName ? ` on ${clusterName}` : ''}`);
   report.reviewed = reviewed;
   report.read = snapshots.reduce((count, { objects }) => count + objects.length, 0);
   const markTime = snapshots.reduce(

@@ -43,6 +43,19 @@ export class FatalApiError extends ApiError {
 /** The run was told to stop. This is the reason that its signals carry. */
 export class Interrupted extends FatalApiError {}
 
+export class OutOfTime extends Interrupted {
+  /** `during` names a read that was cut off. The next run would be cut off there too. */
+  constructor(
+    readonly budget: string,
+    during?: string,
+  ) {
+    const fix = during
+      ? ` while it tried to ${during}: check the API server, or raise --timeout`
+      : ': run again to continue, or raise --timeout';
+    super(`the time budget of ${budget} ran out${fix}`);
+  }
+}
+
 /** Whether every other request would fail in the same way. */
 export function affectsAllRequests(error: unknown): boolean {
   return error instanceof ApiError && error.details.affectsAllRequests === true;

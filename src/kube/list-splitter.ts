@@ -1,3 +1,5 @@
+import { StringDecoder } from 'node:string_decoder';
+
 /** Everything up to the next bracket outside a string, or up to a string that does not end. */
 const TO_NEXT_BRACKET = /[^"{}[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"{}[\]]*)*/sy;
 /** Inside a string, everything up to its closing quote, or up to a backslash that ends the text. */
@@ -7,9 +9,9 @@ const PLACEHOLDER = '0';
 /**
  * Cuts the items out of a JSON list as its bytes arrive, so that a page of 500 large pods is never in
  * memory at once. It only counts brackets; `JSON.parse` checks each item and what is left around them.
- * Until then each byte is one character, since a chunk may end inside a longer one.
  */
 export class ListSplitter {
+  readonly #decoder = new StringDecoder();
   #depth = 0;
   /** Whether the value at the second level is an array. Only the entries of such arrays are cut out. */
   #inArray = false;
@@ -32,7 +34,7 @@ export class ListSplitter {
   }
 
   write(chunk: Buffer): void {
-    const text = this.#backslash + chunk.toString('latin1');
+    const text = this.#backslash + this.#decoder.write(chunk);
     this.#start = 0;
     let at = this.#skip(text, 0);
     for (; at < text.length && text[at] !== '\\'; at = this.#skip(text, at + 1)) {
@@ -61,7 +63,7 @@ export class ListSplitter {
   }
 
   #endItem(text: string, end: number): void {
-    this.onItem(decode(this.#item + text.slice(this.#start, end)), this.#itemNesting);
+    this.onItem(this.#item + text.slice(this.#start, end), this.#itemNesting);
     this.#item = '';
     this.#inItem = false;
     this.#start = end;
@@ -69,7 +71,7 @@ export class ListSplitter {
 
   /** The list with a `0` in place of each item, or undefined if it stops part-way. */
   end(): string | undefined {
-    return this.#depth > 0 ? undefined : decode(this.#envelope + this.#backslash);
+    return this.#depth > 0 ? undefined : this.#envelope + this.#backslash + this.#decoder.end();
   }
 
   #skip(text: string, from: number): number {
@@ -78,8 +80,4 @@ export class ListSplitter {
     pattern.test(text);
     return pattern.lastIndex;
   }
-}
-
-function decode(bytes: string): string {
-  return /[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes;
 }

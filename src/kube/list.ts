@@ -15,6 +15,8 @@ export interface ListQuery<T> extends FormOptions {
   /** Names a malformed object in `malformed`. Without it, such an object fails the list. */
   tolerateMalformed?: boolean;
   fieldSelector?: string;
+  /** A page with more bytes ends the list with `TooLarge`. */
+  maxBytes?: number;
   /** Turns each object, as it arrives, into what is kept of it. */
   reduce(object: ApiObject): T;
 }
@@ -27,7 +29,14 @@ export interface Listed<T> {
   serverTime: number;
 }
 
-const PAGE_SIZE = 500;
+export class TooLarge extends ApiError {}
+
+/** For each page, some servers go through all the objects that remain. So pages grow while that is safe. */
+const FIRST_PAGE_SIZE = 500;
+const LARGEST_PAGE_SIZE = 5000;
+const SMALL_ITEM_BYTES = 2048;
+/** A server that sends only metadata still loads whole objects, and only its time shows how large they are. */
+const QUICK_PAGE_MS = 5000;
 const MAX_RESTARTS = 3;
 /** Far deeper than any real object, and shallow enough for code that recurses. */
 export const MAX_NESTING = 200;
@@ -40,7 +49,7 @@ function belongsTo<T>({ kind, namespace }: ListQuery<T>, { metadata }: ApiObject
 function pageReader<T>(
   query: ListQuery<T>,
   response: IncomingMessage,
-): BodyReader<Listed<T> & { next: string }> {
+): BodyReader<Listed<T> & { next: string; bytes: number }> {
   const notTheList = (): ApiError => unexpectedAnswer(`a list of ${query.kind.id}`);
   const form = listFormOf(query);
   const items: T[] = [];
@@ -64,8 +73,11 @@ function pageReader<T>(
       leaveOut(object, 'does not have the shape of its kind');
     }
   });
+  let bytes = 0;
   return {
     write: (chunk) => {
+      bytes += chunk.length;
+      if (bytes > (query.maxBytes ?? Infinity)) throw new TooLarge('the answer is too large');
       splitter.write(chunk);
       checkHeldBytes(splitter.heldBytes);
     },
@@ -82,16 +94,18 @@ function pageReader<T>(
       if (Number.isNaN(serverTime))
         throw new ApiError('the answer has no Date header, so no age can be computed');
       const next = isRecord(envelope.metadata) ? envelope.metadata.continue : '';
-      return { items, malformed, serverTime, next: typeof next === 'string' ? next : '' };
+      return { items, malformed, serverTime, bytes, next: typeof next === 'string' ? next : '' };
     },
   };
 }
 
 async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed<T>> {
   const whole: Listed<T> = { items: [], malformed: [], serverTime: Infinity };
-  const search = new URLSearchParams({ limit: String(PAGE_SIZE) });
+  let limit = FIRST_PAGE_SIZE;
+  const search = new URLSearchParams({ limit: String(limit) });
   if (query.fieldSelector) search.set('fieldSelector', query.fieldSelector);
   for (;;) {
+    const began = performance.now();
     const page = await client.send({
       method: 'GET',
       path: `${collectionPath(query.kind, query.namespace)}?${search.toString()}`,
@@ -103,6 +117,9 @@ async function readPages<T>(client: Client, query: ListQuery<T>): Promise<Listed
     whole.serverTime = Math.min(whole.serverTime, page.serverTime);
     if (page.next === '') return whole;
     if (page.next === search.get('continue')) throw unexpectedAnswer('the next page');
+    const mayGrow = page.bytes < limit * SMALL_ITEM_BYTES && performance.now() - began < QUICK_PAGE_MS;
+    limit = mayGrow ? Math.min(limit * 2, LARGEST_PAGE_SIZE) : FIRST_PAGE_SIZE;
+    search.set('limit', String(limit));
     search.set('continue', page.next);
   }
 }

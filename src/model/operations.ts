@@ -75,6 +75,8 @@ export type Outcome =
       readonly error?: string;
       /** A finalizer holds the deleted object. */
       readonly held?: true;
+      /** The server answered the write with 403. */
+      readonly isForbidden?: boolean;
     }
   /** The check before the write found that the object must stay. */
   | { readonly result: 'kept'; readonly decision: Decision };

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { isInScope, type NamespaceScope } from '../config/scope';
-import { ApiError } from '../kube/errors';
+import { ApiError, OutOfTime } from '../kube/errors';
 import { includesKind, type Kind, POD } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import { kindsToRead } from '../model/permissions';
@@ -57,7 +57,10 @@ export class ClusterReader {
         return this.#withMarks(snapshots, namespace);
       }),
     );
-    const snapshots = lists.flat();
+    // Nothing can be planned any more, and the error names the slow list.
+    const isTooLate =
+      cluster.client.signals.stop.reason instanceof OutOfTime && cluster.problems.errors.size > 0;
+    const snapshots = isTooLate ? [] : lists.flat();
     const owners = new OwnerReader(cluster, selection.rules, snapshots.length);
     let searched: Promise<Map<string, Search>> | undefined;
     const supply = async (need: Need): Promise<void> => {

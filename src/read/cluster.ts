@@ -76,7 +76,8 @@ export class Cluster implements Source {
 
   async read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading> {
     const places = await this.#existing(placesOf(this.scope, rules));
-    this.listScopes = places.map(({ namespace }) => namespace);
+    // A named namespace in which no rule applies is still searched, since its objects can name those of the others.
+    if (this.scope.namespaces === 'all') this.listScopes = places.map(({ namespace }) => namespace);
     const { readable, mayWrite, mayCreateEvents } = await checkAccess(places, this, options);
     await warnOfMissingSystems(rulesOfPlaces(places), this.findKinds, this.problems);
     const selection = new ReadSelection(rules);
@@ -88,13 +89,14 @@ export class Cluster implements Source {
     return { ...reading, hints: selection.hints, mayWrite, live };
   }
 
-  /** A rule only narrows all namespaces, so one that it names may be absent, or lack the labels of the selector. */
+  /** A rule only narrows all namespaces, so one that it names may be absent, be terminating, or lack the labels of the selector. */
   async #existing(places: Place[]): Promise<Place[]> {
     const namesSome = this.scope.namespaces === 'all' && places.some(({ namespace }) => namespace);
     if (!namesSome || !(await this.allows('list', NAMESPACE))) return places;
     const all = await this.namespaces.list();
     return places.filter(
-      ({ namespace }) => !namespace || all.some(({ name, isSelected }) => name === namespace && isSelected),
+      ({ namespace }) =>
+        !namespace || all.some((each) => each.name === namespace && each.isSelected && !each.isTerminating),
     );
   }
 

@@ -12,6 +12,8 @@ const MAX_MIB = 64;
 const MAX_FILES = 20_000;
 const DATA_FILE = /\.(json|ya?ml)$/i;
 const ARCHIVE = /\.(tar|tgz|gz|bz2|xz|zst|zip|7z)$/i;
+/** A Helm template has `apiVersion` too, but no quotes around it and no UID. */
+const LOOKS_LIKE_OBJECTS = /"(apiVersion|items)":|\buid"?:|^items:/m;
 const LOGS_START = /^==== START (logs for container .+ of pod .+) ====\r?$/gm;
 
 /** `kubectl cluster-info dump` prints the containers' logs between its lists. A log can hold any text. */
@@ -31,13 +33,15 @@ function withoutLogs(text: string): string {
 }
 
 async function readFile(path: string, budget: Interruptible, options: ParseOptions): Promise<TypedObject[]> {
-  const text = await readText(path, MAX_MIB, budget, withoutLogs);
+  // In a folder, a binary file counts as an empty one, which is skipped.
+  const keep = options.onOther ? (all: string): string => (all.includes('\0') ? '' : all) : withoutLogs;
+  const text = await readText(path, MAX_MIB, budget, keep);
   try {
     return await parseDump(text, budget, options);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // A list that was cut off must not pass as some other file, or its pods would seem not to exist.
-    const isOtherFile = error instanceof NotData && !/\buid"?:/.test(text);
+    const isOtherFile = error instanceof NotData && !LOOKS_LIKE_OBJECTS.test(text);
     if (!options.onOther || !isOtherFile)
       throw new InputError(`cannot read ${inputName(path)}: ${error.message}`);
     options.onOther();

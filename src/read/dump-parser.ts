@@ -1,6 +1,6 @@
 import { CORE_SCHEMA, loadAll, type LoadOptions, Type, YAMLException } from 'js-yaml';
 import { exactInteger, tryParseJson } from '../kube/json';
-import { type ApiObject, isApiObject, isRecord } from '../kube/objects';
+import { type ApiObject, isApiObject, isRecord, valueAt } from '../kube/objects';
 import { InputError, type Interruptible } from '../util/read-text';
 import { withUid } from './dump-uids';
 
@@ -127,6 +127,11 @@ function isTyped(value: unknown): value is TypedObject {
   );
 }
 
+/** An entry with a kind and a UID was an object of a cluster, so skipping it would hide what it uses. */
+function isDamagedObject(entry: unknown): boolean {
+  return valueAt(entry, ['kind']) !== undefined && valueAt(entry, ['metadata', 'uid']) !== undefined;
+}
+
 export interface ParseOptions {
   /** Generates the UIDs that a hand-written file leaves out. */
   uidsOptional: boolean;
@@ -156,7 +161,7 @@ export async function parseDump(
       if (values % VALUES_BETWEEN_CHECKS === 0) await budget.checkpoint();
     }
     if (isTyped(object)) objects.push(object);
-    else if (onOther) onOther();
+    else if (onOther && !isDamagedObject(entry)) onOther();
     else
       throw new InputError(
         `entry ${entries} lacks the kind, name or uid of an object from a cluster: ${SAVE_AGAIN}`,

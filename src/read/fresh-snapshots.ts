@@ -35,6 +35,12 @@ export class FreshSnapshots {
     return now - endedAt <= MAX_AGE_MS && (!withFreshPods || now - podsReadAt <= MAX_PODS_AGE_MS);
   }
 
+  /** Whether a namespace's next write can do without reading it all again. */
+  isCurrent(namespace: string): boolean {
+    const snapshot = this.#states.get(namespace)?.snapshot;
+    return !snapshot || this.isFresh(snapshot, false);
+  }
+
   /** A fresh snapshot, or none if the namespace cannot be read again. */
   async current(namespace: string, withFreshPods: boolean): Promise<Snapshot | undefined> {
     const state = this.#states.get(namespace);

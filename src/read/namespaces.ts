@@ -18,6 +18,7 @@ export interface NamespaceFacts {
   marks?: Marks;
   /** By `--namespace-selector`, if there is one. */
   isSelected: boolean;
+  isTerminating?: boolean;
 }
 
 /** Of a Namespace's marks only a team's own count. Those of tools are about the Namespace itself. */
@@ -30,6 +31,7 @@ export function namespaceFactsOf(metadata: Metadata, { selector = [] }: Scope): 
     name: metadata.name,
     labels: metadata.labels,
     isSelected,
+    isTerminating: Boolean(metadata.deletionTimestamp),
     marks: unlessEmpty({ ...teamMarksOf(metadata), protection }),
   };
 }

@@ -1,6 +1,6 @@
 import { describeNamespaceScope, type NamespaceScope } from '../config/scope';
 import type { Client } from '../kube/client';
-import { affectsAllRequests, ApiError, describeFailure } from '../kube/errors';
+import { affectsAllRequests, ApiError, describeFailure, OutOfTime } from '../kube/errors';
 import { includesKind, type Kind } from '../kube/kinds';
 import { list, type Listed, type ListQuery, MAX_NESTING } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
@@ -31,10 +31,10 @@ export async function listOrExplain<T>(client: Client, query: ListQuery<T>): Pro
   try {
     return await list(client, query);
   } catch (error) {
+    const what = `list ${query.kind.id} ${describeNamespaceScope(query.namespace)}`;
+    if (error instanceof OutOfTime) throw new OutOfTime(error.budget, what);
     if (affectsAllRequests(error)) throw error;
-    throw new ApiError(
-      describeFailure(`list ${query.kind.id} ${describeNamespaceScope(query.namespace)}`, error),
-    );
+    throw new ApiError(describeFailure(what, error));
   }
 }
 

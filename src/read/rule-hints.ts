@@ -5,7 +5,9 @@ import type { Rule } from '../model/rule';
 
 /** Stricter than for a flag's name, since `creationTimestamp` is no misspelling of `deletionTimestamp`. */
 function isSimilar(key: string, wanted: string): boolean {
-  const most = wanted.length < 5 ? 1 : 2;
+  const sorted = (text: string): string => text.split('').sort().join('');
+  // Two swapped letters count as two changes.
+  const most = wanted.length < 5 && sorted(key) !== sorted(wanted) ? 1 : 2;
   return (
     Math.abs(key.length - wanted.length) <= most && distance(key.toLowerCase(), wanted.toLowerCase()) <= most
   );

@@ -119,9 +119,13 @@ export class NamespaceScan {
     ]);
   }
 
-  async #decide(selection: Selection, withSearch = false): Promise<readonly Decision[]> {
+  async #decide(selection: Selection, seesAll = false): Promise<readonly Decision[]> {
     const { survey, problems } = this.context;
-    const { snapshot, complete } = survey.viewOf(this.snapshot, selection.rules, withSearch);
+    const { snapshot, complete } = survey.viewOf(
+      this.snapshot,
+      (seesAll ? survey.selection : selection).rules,
+      seesAll,
+    );
     const [{ decisions, error }] = (await complete(plan([snapshot], selection))) as [Plan];
     if (error) problems.fail(error);
     for (const { object, rule, failure, problems: found = [] } of decisions) {

@@ -27,8 +27,8 @@ export interface Proposal {
 const UNKNOWN_SYSTEM_MIN_AGE = 86_400;
 const OFFER_GRACE = '# grace: 24h  # Marks first, and deletes a day later.';
 export const GRANT_CLUSTER_SEARCH =
-  'To use it, set the chart value rbac.search=cluster, or give `sweeper rbac` --search cluster.';
-const NEEDS_COMPLETE = `It is commented out, since it must search the whole cluster. ${GRANT_CLUSTER_SEARCH}`;
+  'set the chart value rbac.search=cluster, or give `sweeper rbac` --search cluster';
+const NEEDS_COMPLETE = `It is commented out, since it must search the whole cluster. To use it, ${GRANT_CLUSTER_SEARCH}.`;
 
 /** What a preset needs beyond its name, and why. */
 const PRESET_EXTRAS: Record<string, { says: string; keys: string[] } | undefined> = {
@@ -58,6 +58,7 @@ export function proposePreset(fit: PresetFit, { survey }: Scan): Proposal {
   const rules = fit.rules.map((rule) => ({
     ...rule,
     grace: undefined,
+    minAge: 0,
     selects: (object: ObjectFacts) => survey.selection.rulesOf(object).includes(rule),
   }));
   return {
@@ -142,7 +143,7 @@ function ruleFrom(keys: readonly string[], { kind }: Family, { survey }: Scan): 
     appliesIn(rule, object.namespace) &&
     survey.selection.rulesOf(object).length > 0 &&
     rule.pattern?.matches(object.name) === true;
-  return { ...rule, kinds: [kind], ownedBy: undefined, when: undefined, selects };
+  return { ...rule, kinds: [kind], ownedBy: undefined, when: undefined, minAge: 0, selects };
 }
 
 /** A run would fail on such an object, since its roles do not let it read the owner. */

@@ -37,6 +37,8 @@ export interface Scan {
   readonly survey: Survey;
   /** A read failed, so there may be more. */
   readonly hasFailed: boolean;
+  /** Some kinds were not read, which is no error. */
+  readonly isPartial: boolean;
   readonly totals: Totals;
   readonly presets: readonly PresetFit[];
   readonly families: readonly Family[];

@@ -36,22 +36,24 @@ async function resolvePreset(name: string, given: number | undefined, source: So
   return { name, minAge, rules };
 }
 
-/** Every preset whose kinds are served. */
+/** Every preset whose kinds are served, and whether that could not be told of some. */
 export async function servedPresets(
   minAge: number | undefined,
   source: Source,
   problems: Problems,
-): Promise<Preset[]> {
+): Promise<{ served: Preset[]; isPartial: boolean }> {
+  let isPartial = false;
   const presets = await Promise.all(
     PRESET_NAMES.map((name) =>
       resolvePreset(name, minAge, source).catch((error: unknown) => {
-        if (!(error instanceof UnservedKind))
-          problems.notice(describeFailure(`try the preset ${name}`, error));
+        if (error instanceof UnservedKind) return [];
+        problems.notice(describeFailure(`try the preset ${name}`, error));
+        isPartial = true;
         return [];
       }),
     ),
   );
-  return presets.flat();
+  return { served: presets.flat(), isPartial };
 }
 
 /** Rules that select all Jobs, pods, Secrets, ConfigMaps and PVCs, and act on what no guard keeps. */

@@ -84,7 +84,7 @@ export async function scan(
 ): Promise<Scan | undefined> {
   const { minAge = RULE_DEFAULTS.minAge, groupBy } = options;
   const { details, observe } = gatherDetails();
-  const served = await servedPresets(options.minAge, source, problems);
+  const { served, isPartial } = await servedPresets(options.minAge, source, problems);
   const catchAll = catchAllRules(minAge, served);
   const survey = await source.survey([...served.map(({ rules }) => rules), catchAll], observe);
   if (!survey || (survey.snapshots.length === 0 && problems.errors.size > 0)) return undefined;
@@ -105,6 +105,7 @@ export async function scan(
     scope: source.scope,
     minAge,
     survey,
+    isPartial: isPartial || survey.isPartial,
     hasFailed: problems.errors.size > 0,
     totals: sumOf(namespaces),
     presets: costliestFirst(

@@ -26,7 +26,7 @@ const MOST_WITHOUT_RULE = 50;
 const ONLY_REPORT =
   'The rules below only report. No scan can see a program that reads an object through the API, so ask its team before you delete one.';
 const CURES = {
-  search: GRANT_CLUSTER_SEARCH,
+  search: `The search may prevent that: ${GRANT_CLUSTER_SEARCH}. Use the rule only if a dry run then keeps that object.`,
   owners: 'To use it, grant get on that kind, in the chart with rbac.extraRules.',
 };
 const NO_RULE_LEFT: Proposal['keys'] = [
@@ -152,7 +152,7 @@ async function blocksOf(scan: Scan): Promise<string[][]> {
 /** A commented rules file for what a scan found. */
 export async function suggestionLines(scan: Scan): Promise<string[]> {
   const blocks = await blocksOf(scan);
-  const isWhole = !scan.hasFailed && !scan.survey.isPartial;
+  const isWhole = !scan.hasFailed && !scan.isPartial;
   return [
     ...comment(`Suggested by \`sweeper scan\` for the ${describeOrigin(scan.origin).join(' ')}.`, ''),
     ...(isWhole

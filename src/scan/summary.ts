@@ -32,15 +32,15 @@ const BAR_WIDTH = 12;
 /** The groups were asked for, so this many of them come before any cost. */
 const FIRST_GROUPS = 6;
 
-export function headlineOf({ totals, marked, minAge, hasFailed, survey }: Scan): string {
+export function headlineOf({ totals, marked, minAge, hasFailed, isPartial }: Scan): string {
   const { leftOver, read, byState } = totals;
   const among = `among ${countOf(read, 'object')}`;
-  if (leftOver + marked.length === 0 && !hasFailed && !survey.isPartial)
+  if (leftOver + marked.length === 0 && !hasFailed && !isPartial)
     return `Nothing is left over ${among} (minimum age ${durationOf(minAge)})`;
   const counts = STATES.filter((state) => state === 'dead' || byState[state] > 0).map(
     (state) => `${formatCount(byState[state])} ${state}`,
   );
-  const partly = hasFailed || survey.isPartial ? ' that could be read' : '';
+  const partly = hasFailed || isPartial ? ' that could be read' : '';
   return `${hasFailed ? 'A read failed. ' : ''}${counts.join(', ')} ${among}${partly}`;
 }
 

@@ -42,8 +42,8 @@ export interface Trial {
   readonly hazards: ReadonlyMap<Rule, Hazard>;
 }
 
-/** The plans are for a later day, since what is only too young today is deleted then. */
-const SECONDS_AHEAD = 400 * 86_400;
+/** The rules are tried today, while a team's `keep-until` and `ttl` hold, and on a day when all ages have passed. */
+const SECONDS_AHEAD = [0, 400 * 86_400];
 
 function selectionOf(rules: readonly TrialRule[], { objects }: Snapshot): Selection {
   const shared = new Map<string, Rule[]>();
@@ -113,13 +113,14 @@ async function plansFor(
   rules: readonly TrialRule[],
   survey: Survey,
   forbidden: Set<string>,
+  secondsAhead: number,
 ): Promise<Record<'knowing' | 'limited', readonly Decision[]>> {
   const careful = rules.map((rule): TrialRule => ({ ...rule, references: 'all' }));
-  const { snapshot, complete } = survey.viewOf(read, careful, true);
+  const { snapshot, complete } = survey.viewOf(read, survey.selection.rules, true);
   const whole = {
     ...snapshot,
-    now: snapshot.now + SECONDS_AHEAD,
-    serverNow: snapshot.serverNow + SECONDS_AHEAD,
+    now: snapshot.now + secondsAhead,
+    serverNow: snapshot.serverNow + secondsAhead,
   };
   const decide = async (planning: Planning<Plan[]>): Promise<readonly Decision[]> =>
     (await complete(planning)).flatMap(({ decisions }) => decisions);
@@ -159,15 +160,17 @@ function wrongDelete(
     : undefined;
 }
 
-/** What these rules would delete, now or later. They must have no `grace`, and not need `references: complete`. */
+/** What these rules would delete, now or later. They must have no `grace` or `minAge`, and not need `references: complete`. */
 export async function tryRules(all: readonly TrialRule[], survey: Survey): Promise<Trial> {
   const deleted = new Set<ObjectFacts>();
   const hazards = new Map<Rule, Hazard>();
-  for (const snapshot of survey.snapshots) {
-    const rules = rulesIn(all, snapshot.namespace);
-    if (!rules.some((rule) => snapshot.objects.some(rule.selects))) continue;
+  const tryIn = async (
+    snapshot: Snapshot,
+    rules: readonly TrialRule[],
+    secondsAhead: number,
+  ): Promise<void> => {
     const forbidden = new Set<string>();
-    const { limited, knowing } = await plansFor(snapshot, rules, survey, forbidden);
+    const { limited, knowing } = await plansFor(snapshot, rules, survey, forbidden, secondsAhead);
     const byObject = new Map(knowing.map((decision) => [decision.object, decision]));
     for (const decision of limited) {
       const { object, rule, action } = decision;
@@ -177,6 +180,11 @@ export async function tryRules(all: readonly TrialRule[], survey: Survey): Promi
       const hazard = wrongDelete(decision, byObject) ?? unreadOwner(decision, forbidden);
       if (hazard) hazards.set(rule, hazard);
     }
+  };
+  for (const snapshot of survey.snapshots) {
+    const rules = rulesIn(all, snapshot.namespace);
+    if (!rules.some((rule) => snapshot.objects.some(rule.selects))) continue;
+    for (const secondsAhead of SECONDS_AHEAD) await tryIn(snapshot, rules, secondsAhead);
   }
   return { deleted, hazards };
 }

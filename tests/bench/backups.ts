@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { FIXTURE_IDENTITY } from '../harness/backups';
 import { BACKUP_KEY } from '../harness/helm';
+import { markupMaps } from '../harness/objects';
+import { findTool } from '../harness/tools';
 import { fill, orphans } from './fixtures';
 import { expecting, measureSweeper, mib, s } from './measure';
 
@@ -19,6 +21,19 @@ function fillFolder(folder, original, count) {
 }
 
 export const BACKUPS = {
+  async *markup({ cluster }) {
+    const backup = `--backup ${join(cluster.address.folder, 'large')} --backup-key ${BACKUP_KEY}`;
+    const args = `run -n ${await fill(cluster, markupMaps(17))} --prefix job- --kinds cm --references jobs ${backup}`;
+    const env = { PATH: dirname(findTool('node24')) };
+    const run = await expecting('done', 17, measureSweeper(cluster, args, { env }));
+    yield [
+      '--backup of 17 ConfigMaps of 950 kB of markup, on Node 24',
+      'at most 100 MiB',
+      `${mib(run.mib)}, ${s(run.seconds)}`,
+      run.mib <= 100,
+    ];
+  },
+
   async *backups({ cluster }) {
     const [few, many] = ['few', 'many'].map((name) => join(cluster.address.folder, name));
     const sweeping = async (folder, more) =>

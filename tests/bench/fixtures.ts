@@ -41,11 +41,7 @@ export function finishedJobs(count) {
 
 /** Makes a namespace, and waits until the API server has digested it, so that this is not part of any timing. */
 export async function fill(cluster, objects) {
-  const namespace = await cluster.namespace();
-  // etcd takes 2 MiB in one request.
-  const large = JSON.stringify(objects[0] ?? {}).length > 20_000;
-  for (const batch of large ? objects.map((each) => [each]) : [objects])
-    await cluster.store(batch, namespace);
+  const namespace = await cluster.namespace(objects);
   for (const { kind, metadata } of new Map<string, any>(objects.map((each) => [each.kind, each])).values()) {
     const cached = () =>
       cluster.request('GET', `${pathOf(kind, namespace, metadata.name)}?resourceVersion=0`);

@@ -1,6 +1,9 @@
 import { job, object, pod, secret, times } from '../harness/objects';
+import { BIN } from '../harness/paths';
+import { mustRun } from '../harness/processes';
+import { isolatedEnv } from '../harness/sweeper';
 import { fill } from './fixtures';
-import { cpuOf, expecting, inTurns, measureSweeper, ratio, s } from './measure';
+import { cpuOf, expecting, inTurns, measureSweeper, ratio, s, secondsFor } from './measure';
 
 /** A row that compares a difficult shape of work with an easy one of the same size. */
 function compared(work, { hard, easy }, key, most, against) {
@@ -72,6 +75,44 @@ export const GROWTH = {
       'seconds',
       2,
       'one shared owner',
+    );
+  },
+
+  async *spread({ cluster }) {
+    const planning = (namespaces) => {
+      const items = times(5000, (index) => {
+        const options = { namespace: `n${index % namespaces}` };
+        return [secret(`job-${index}-token`, options), pod(`app-${index}`, options)];
+      });
+      const rules = cluster.file({ version: 1, rules: [{ prefix: 'job-', group: '^job-\\d+' }] });
+      const args = `run --from ${cluster.file({ kind: 'List', items })} --config ${rules}`;
+      return () => expecting('planned', 5000, measureSweeper(cluster, args));
+    };
+    yield compared(
+      'a dump of 5,000 Secrets and 5,000 pods in 5,000 namespaces',
+      await inTurns(3, { hard: planning(5000), easy: planning(5) }),
+      'seconds',
+      2,
+      'the same in 5',
+    );
+  },
+
+  async *rules({ cluster }) {
+    const rules = cluster.file({ version: 1, rules: times(1000, (index) => ({ prefix: `job-${index}-` })) });
+    const dump = cluster.file({ kind: 'List', items: [pod('web', { namespace: 'ci' })] });
+    const timing = (args) => async () => ({
+      seconds: await secondsFor(() => mustRun(BIN, args.split(' '), { env: isolatedEnv() })),
+    });
+    const contenders = {
+      hard: timing(`validate --config ${rules}`),
+      easy: timing(`run --config ${rules} --from ${dump}`),
+    };
+    yield compared(
+      'validate of 1,000 rules of three kinds each',
+      await inTurns(3, contenders),
+      'seconds',
+      1,
+      'a run --from',
     );
   },
 

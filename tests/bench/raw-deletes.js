@@ -1,10 +1,9 @@
-// The limit for any client: sweeper's list and deletes of Secrets, written straight to 16 TLS sockets, with no guards.
+// The limit for any client: sweeper's lists and deletes, written straight to 16 TLS sockets, with no guards.
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:tls';
 
-const [server, certificate, token, namespace] = process.argv.slice(2);
+const [server, certificate, token, namespace, work] = process.argv.slice(2);
 const { hostname, port } = new URL(server);
-const path = `/api/v1/namespaces/${namespace}/secrets`;
 const as = (form) => `application/json;as=${form};g=meta.k8s.io;v=v1`;
 
 /** One request at a time on one socket. It gives the answer's text, with its headers. */
@@ -26,20 +25,33 @@ function open() {
 }
 
 const connections = Array.from({ length: 16 }, open);
-const secrets = [];
-for (let next = ''; next !== undefined;) {
-  const answer = await connections[0](
-    `GET ${path}?limit=500&continue=${encodeURIComponent(next)}`,
-    as('Table'),
-  );
-  const page = JSON.parse(answer.slice(answer.indexOf('\r\n\r\n') + 2).replace(/\r\n[0-9a-f]*\r\n/g, ''));
-  for (const { object } of page.rows) secrets.push(object.metadata);
-  next = page.metadata.continue;
+async function list(path, accept = 'application/json') {
+  const found = [];
+  for (let next = '', limit = 500; next !== undefined;) {
+    const answer = await connections[0](
+      `GET ${path}?limit=${limit}&continue=${encodeURIComponent(next)}`,
+      accept,
+    );
+    const page = JSON.parse(answer.slice(answer.indexOf('\r\n\r\n') + 2).replace(/\r\n[0-9a-f]*\r\n/g, ''));
+    for (const { metadata } of page.items ?? page.rows.map(({ object }) => object))
+      found.push({ path, ...metadata });
+    next = page.metadata.continue;
+    if (answer.length < limit * 2048) limit = Math.min(limit * 2, 5000);
+  }
+  return found;
 }
-const pending = secrets.values();
+
+const core = `/api/v1/namespaces/${namespace}`;
+const lists = [await list(`${core}/secrets`, as('Table'))];
+if (work === 'jobs') {
+  lists.push(await list(`${core}/persistentvolumeclaims`));
+  lists.unshift(await list(`/apis/batch/v1/namespaces/${namespace}/jobs`));
+  await list(`${core}/pods`);
+}
+const pending = lists.flat().values();
 await Promise.all(
   connections.map(async (send) => {
-    for (const { name, uid, resourceVersion } of pending) {
+    for (const { path, name, uid, resourceVersion } of pending) {
       const options = {
         apiVersion: 'v1',
         kind: 'DeleteOptions',

@@ -9,7 +9,7 @@ import { pod, times } from '../harness/objects';
 import { ROOT } from '../harness/paths';
 import { listen, mustRun } from '../harness/processes';
 import { findTool } from '../harness/tools';
-import { fill, orphans } from './fixtures';
+import { fill, finishedJobs, orphans } from './fixtures';
 import { expecting, inTurns, measureKubectl, measureSweeper, mib, ratio, s, secondsFor } from './measure';
 
 /** The ways to empty a namespace of `count` Secrets. Each starts from a new one. */
@@ -88,6 +88,26 @@ export const SPEED = {
       `${s(saving)}, ${mib(runs.backup.mib)}: ${ratio(saving, own)} the time without`,
       saving / own <= 3 && runs.backup.mib <= 128,
     ];
+  },
+
+  async *finished({ cluster }) {
+    const { server, tokens } = cluster.address;
+    const raw = [join(ROOT, 'tests/bench/raw-deletes.js'), server, cluster.certificateFile, tokens.admin];
+    for (const count of [5000, 10_000]) {
+      const first = await fill(cluster, finishedJobs(count));
+      const limit = await secondsFor(() => mustRun(process.execPath, [...raw, first, 'jobs']));
+      if ((await cluster.list('Job', first)).length > 0) throw new Error('Jobs were left behind');
+      await cluster.empty(first);
+      const second = await fill(cluster, finishedJobs(count));
+      const run = await expecting('done', count * 3, measureSweeper(cluster, `run -n ${second}`));
+      await cluster.empty(second);
+      yield [
+        `${count.toLocaleString('en')} finished Jobs, each with its pod, Secret and PVC`,
+        'at most 1.5 × raw sockets, and 128 MiB',
+        `${s(run.seconds)}, ${mib(run.mib)}: ${ratio(run.seconds, limit)} raw sockets (${s(limit)})`,
+        run.seconds / limit <= 1.5 && run.mib <= 128,
+      ];
+    }
   },
 
   async *link({ cluster }) {

@@ -180,3 +180,13 @@ test.each([
   expect(await asAdmin(all + flags)).toMatchObject({ code, stderr: expect.stringContaining(message) });
   expect(await names()).toEqual([]);
 });
+
+test('an object that is still being deleted is a failure, since it will be gone', async () => {
+  const { namespace, all, save } = await scene();
+  await save([secret('job-1')]);
+  await cluster.store([secret('job-1', { deleting: '1m', finalizers: ['example.com/hold'] })], namespace);
+  expect(await asAdmin(`${all} --rule ci`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('still being deleted'),
+  });
+});

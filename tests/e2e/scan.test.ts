@@ -156,6 +156,15 @@ test('after a failed read it exits 1, and never says that nothing is left over',
   expect([code, stdout]).toEqual([1, expect.stringMatching(/^A read failed\./)]);
 });
 
+test('it says so where a preset could not be tried, and suggests nothing that reaches a kept Service', async () => {
+  const jobs = times(3, (id) => job(`report-${id}`, { age: '9d', completed: '9d' }));
+  const service = object('Service', 'web', { owner: jobs[0], labels: { 'sweeper/keep': 'true' } });
+  const namespace = await cluster.namespace([...jobs, service]);
+  const faults = [{ match: /^GET \/apis\/argoproj.io\/v1alpha1$/, status: 503 }];
+  const { stdout } = await sweeperBehindProxy(`scan -n ${namespace} --suggest`, faults);
+  expect(stdout).toMatch(/could not read everything[^]*# 2 Jobs named[^]*# - name:/);
+});
+
 test("it finds a namespace's Released volume and a Secret without its Certificate, and adds up by a label", async () => {
   const tls = (name) => secret(`${name}-tls`, { annotations: { 'cert-manager.io/certificate-name': name } });
   const own = await cluster.namespace([tls('gone'), tls('here'), object('Certificate', 'here')], {

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { kubectlOn, ofKind, parseManifests, tokenOf } from '../harness/helm';
 import { pathOf } from '../harness/kinds';
-import { ago, configMap, job, pod, secret, times } from '../harness/objects';
+import { ago, configMap, job, object, pod, secret, times } from '../harness/objects';
 import { eventually } from '../harness/processes';
 import { play } from '../harness/scene';
 import { fatesOf, sweeper } from '../harness/sweeper';
@@ -174,6 +174,18 @@ describe('the roles that `sweeper rbac` prints', () => {
       ]);
     },
   );
+
+  test('with --search namespaces, keep what is named in a namespace that has no rule', async () => {
+    const own = await cluster.namespace([secret('tls-1'), secret('tls-2')]);
+    const other = await cluster.namespace([
+      object('Gateway', 'shop', { spec: { namespace: own, name: 'tls-1' } }),
+    ]);
+    const config = rulesFile([{ prefix: 'tls-', namespaces: own }], { namespaces: [own, other] });
+    await apply(`--config ${config} --search namespaces --service-account ${own}:runner`);
+    const kubeconfig = cluster.kubeconfig({ user: { token: await tokenOf(cluster, own, 'runner', other) } });
+    const { report } = await sweeper(`run --config ${config} --strict -o json`, { kubeconfig });
+    expect(fatesOf(report)).toEqual({ 'Secret/tls-1': 'keep named-by', 'Secret/tls-2': 'delete done' });
+  });
 
   test('are not shared by two accounts, and apply over those of 0.2.0', async () => {
     const [namespace, other] = await Promise.all(times(2, () => cluster.namespace()));

@@ -93,8 +93,10 @@ export class TestCluster {
 
   /** Straight into etcd, which is the only way to give an object a past. Its ages count back from `present`. */
   async store(objects, namespace?, present = presentSeconds()) {
-    for (let first = 0; first < objects.length; first += 50) {
-      const puts = objects.slice(first, first + 50).map((given) => {
+    // etcd takes 2 MiB in one request.
+    const atOnce = JSON.stringify(objects[0] ?? {}).length > 20_000 ? 1 : 50;
+    for (let first = 0; first < objects.length; first += atOnce) {
+      const puts = objects.slice(first, first + atOnce).map((given) => {
         const object = KINDS[given.kind].namespaced
           ? { ...given, metadata: { namespace, ...given.metadata } }
           : given;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { TestCluster } from './cluster';
@@ -9,6 +9,13 @@ import { findTool } from './tools';
 
 export const CONTROL_PLANE_TOOLS = ['etcd', 'kube-apiserver'];
 const CONTROLLERS = ['job', 'garbagecollector', 'pvc-protection'];
+/** That plugin would refuse pods until a controller has made the namespace's default account. */
+const WITHOUT_NODE = { apiServer: ['--disable-admission-plugins=ServiceAccount'], controllers: [] };
+/** The node is called localhost, so that the server reaches its kubelet only through a forwarded loopback port. */
+const WITH_NODE = {
+  apiServer: ['--kubelet-preferred-address-types=Hostname', '--kubelet-timeout=60s'],
+  controllers: ['cronjob', 'serviceaccount', 'root-ca-cert-publisher', 'persistentvolume-binder'],
+};
 
 function writeCredentials(folder) {
   const tokens = { admin: randomUUID(), limited: randomUUID() };
@@ -35,12 +42,16 @@ function apiServerFlags(etcd, port) {
     '--service-cluster-ip-range=10.96.0.0/24',
     '--token-auth-file=tokens.csv',
     '--authorization-mode=RBAC',
-    // It would refuse pods until a controller has made the namespace's default account.
-    '--disable-admission-plugins=ServiceAccount',
   ];
 }
 
-async function startOnFreePorts({ controllers = false, moreControllers = [], apiServerArgs = [] } = {}) {
+async function startOnFreePorts({
+  forNode = false,
+  controllers = forNode,
+  moreControllers = [],
+  apiServerArgs = [],
+}: any = {}) {
+  const extra = forNode ? WITH_NODE : WITHOUT_NODE;
   const names = [...CONTROL_PLANE_TOOLS, ...(controllers ? ['kube-controller-manager'] : [])];
   const programs = new Map(names.map((name) => [name, findTool(name)]));
   const folder = mkdtempSync(join(tmpdir(), 'sweeper-plane-'));
@@ -80,15 +91,26 @@ async function startOnFreePorts({ controllers = false, moreControllers = [], api
       `--advertise-client-urls=${etcd}`,
       `--listen-peer-urls=http://127.0.0.1:${peer}`,
     ]);
-    launch('kube-apiserver', [...apiServerFlags(etcd, port), ...apiServerArgs]);
+    launch('kube-apiserver', [...apiServerFlags(etcd, port), ...extra.apiServer, ...apiServerArgs]);
+    // The key is written last. A certificate that is read before it is whole would never be trusted.
+    await waitFor('its certificate', async () => existsSync(join(folder, 'apiserver.key')));
     await waitFor('the API server', async () => (await cluster.request('GET', '/readyz')).status === 200);
     await cluster.installCustomKinds();
     if (controllers) {
       const flags = ['--leader-elect=false', '--secure-port=0', '--kube-api-qps=200', '--kube-api-burst=400'];
       launch('kube-controller-manager', [
         `--kubeconfig=${cluster.kubeconfig()}`,
-        `--controllers=${[...CONTROLLERS, ...moreControllers].join()}`,
+        `--controllers=${[...CONTROLLERS, ...extra.controllers, ...moreControllers].join()}`,
+        `--root-ca-file=${cluster.certificateFile}`,
         ...flags,
+      ]);
+    }
+    if (forNode) {
+      programs.set('kube-scheduler', findTool('kube-scheduler'));
+      launch('kube-scheduler', [
+        `--kubeconfig=${cluster.kubeconfig()}`,
+        '--leader-elect=false',
+        '--secure-port=0',
       ]);
     }
     return { address, cluster, stop, pids: [...children.values()].map(({ pid }) => pid) };
@@ -100,7 +122,7 @@ async function startOnFreePorts({ controllers = false, moreControllers = [], api
 
 /**
  * A throwaway etcd and kube-apiserver on loopback, and with `controllers` the real Job, garbage collector and
- * PVC protection controllers. All of it goes on `stop`, on exit and on Ctrl-C.
+ * PVC protection controllers. `forNode` adds all that a kubelet needs to run a CronJob. All of it goes on `stop`, on exit and on Ctrl-C.
  */
 export async function startControlPlane(options = {}) {
   try {

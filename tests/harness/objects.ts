@@ -149,3 +149,7 @@ export function workload(kind, name, { uses, spec, ...options }: Record<string, 
     kind === 'CronJob' ? { schedule: '0 3 * * *', jobTemplate: { spec: { template } } } : { template };
   return object(kind, name, { spec: { ...own, ...spec }, ...options });
 }
+
+/** ConfigMaps of 950 kB that take the most memory: JSON writes `<` in six bytes, and one wide character doubles a string. */
+export const markupMaps = (count) =>
+  times(count, (index) => configMap(`job-${index}`, { data: { page: `${index}€`.padEnd(950_000, '<a>') } }));

@@ -27,6 +27,14 @@ const SOURCES = {
 
 export const ALL_TOOLS = Object.keys(SOURCES);
 
+/** Only `npm run test:node` and the benchmark need these. */
+const MORE_SOURCES = {
+  kubelet: KUBERNETES,
+  'kube-scheduler': KUBERNETES,
+  node24: { conda: 'nodejs=24', program: 'node' },
+};
+const sourceOf = (name) => SOURCES[name] ?? MORE_SOURCES[name];
+
 /** A test that gets this error is left out, and does not fail. */
 export class MissingProgramError extends Error {
   override name = 'MissingProgramError';
@@ -75,8 +83,8 @@ function installFromConda(spec, folder) {
   ]);
 }
 
-/** Unpacks the package into the cache, which needs no root and starts no service. */
-function installFromDebian(name, folder) {
+/** Unpacks packages into the cache, which needs no root and starts no service. `choose` is given `apt-cache`. */
+function installFromDebian(name, folder, choose) {
   if (!onPath('apt-get')) throw new Error('there is no apt-get to install it with');
   startInstalling(name, folder);
   const lists = join(folder, 'lists');
@@ -91,24 +99,40 @@ function installFromDebian(name, folder) {
     'APT::Sandbox::User=root',
   ];
   run('apt-get', [...options, 'update']);
-  // Up to Debian 12, promtool is part of the package `prometheus`.
-  const known = execFileSync('apt-cache', [...options, 'search', '--names-only', `^${name}$`]).length > 0;
-  run('apt-get', [...options, 'download', known ? name : 'prometheus'], folder);
-  run('dpkg', ['--extract', readdirSync(folder).find((file) => file.endsWith('.deb')), '.'], folder);
+  const packages = choose((...args) =>
+    execFileSync('apt-cache', [...options.slice(1), ...args], { encoding: 'utf8' }),
+  );
+  run('apt-get', [...options, 'download', ...packages], folder);
+  for (const file of readdirSync(folder).filter((each) => each.endsWith('.deb')))
+    run('dpkg', ['--extract', file, '.'], folder);
   rmSync(lists, { recursive: true });
 }
 
-function fromCache(name) {
-  const { conda, debian, program = debian } = SOURCES[name];
-  const folder = join(CACHE, (conda ?? debian).replace('=', '-'));
+function cached(name, install) {
+  const folder = join(CACHE, name.replace('=', '-'));
   // Written last, so that an interrupted installation is done again.
   const complete = join(folder, '.complete');
   if (!existsSync(complete)) {
-    if (conda) installFromConda(conda, folder);
-    else installFromDebian(debian, folder);
+    install(folder);
     writeFileSync(complete, '');
   }
-  return conda ? join(folder, 'bin', name) : join(folder, 'usr/bin', program);
+  return folder;
+}
+
+/** The folder into which the chosen Debian packages are unpacked. */
+export const unpacked = (name, choose) => cached(name, (folder) => installFromDebian(name, folder, choose));
+
+function fromCache(name) {
+  const { conda, debian, program = debian ?? name } = sourceOf(name);
+  if (conda)
+    return join(
+      cached(conda, (folder) => installFromConda(conda, folder)),
+      'bin',
+      program,
+    );
+  // Up to Debian 12, promtool is part of the package `prometheus`.
+  const choose = (aptCache) => [aptCache('search', '--names-only', `^${debian}$`) ? debian : 'prometheus'];
+  return join(unpacked(debian, choose), 'usr/bin', program);
 }
 
 /** The path of a program: from KUBEBUILDER_ASSETS, from PATH, or installed into a cache. */
@@ -116,12 +140,12 @@ export function findTool(name) {
   // What the tests' setup could not install is not tried again.
   const knownReason = JSON.parse(process.env.TEST_MISSING_PROGRAMS ?? '{}')[name];
   if (knownReason) throw new MissingProgramError(name, knownReason);
-  const { debian, program = debian } = SOURCES[name];
+  const { debian, program = debian } = sourceOf(name);
   try {
     return (
       onPath(name, [process.env.KUBEBUILDER_ASSETS]) ??
       onPath(name) ??
-      (program && onPath(program)) ??
+      (debian && onPath(program)) ??
       fromCache(name)
     );
   } catch (error) {

@@ -94,6 +94,10 @@ test.each<[string, object]>([
         ],
       ),
   ),
+  [
+    'the search in a namespace that has no rule',
+    { namespaces: ['ci', 'shop'], rules: [{ prefix: 'a', namespaces: 'ci' }], search: 'namespaces' },
+  ],
   ['a backup', { rules: [{ preset: 'evicted' }], backup }],
   ['a backup with no rule that deletes', { rules: [{ preset: 'lagoon' }], backup }],
 ])('the roles are those that `sweeper rbac` prints for %s', (_, values) => expectPrintedRoles(values));

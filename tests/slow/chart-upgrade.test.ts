@@ -124,3 +124,12 @@ test('without the test pod, `helm template | kubectl apply` can be repeated, and
   expect(await cluster.list('Pod', namespace)).toEqual([]);
   expect((await cluster.get('CronJob', namespace, 'sweeper')).spec.suspend).toBe(true);
 });
+
+test('in all namespaces, a rule may name one that is gone or is being deleted', async () => {
+  const [namespace, deleted] = [await cluster.namespace([secret('job-1')]), await cluster.namespace()];
+  await cluster.call('DELETE', `/api/v1/namespaces/${deleted}`);
+  const rules = [{ prefix: 'job-', namespaces: [namespace, deleted, 'no-such-namespace'] }];
+  await helm.install({ allNamespaces: true, rules }, { namespace });
+  const run = await runPod(cluster, namespace, await installedPod(cluster, namespace));
+  expect([run.code, fatesOf(run.report)]).toEqual([0, { 'Secret/job-1': 'delete done' }]);
+});

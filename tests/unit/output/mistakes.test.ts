@@ -44,6 +44,7 @@ test.each([
     "object.?staus.?phase.orValue('') != 'Running'",
     'object.staus, which no selected object has: did you mean status?',
   ],
+  ['has(object.metadata.nmae)', 'did you mean name?'],
   ['!has(object.Status)', 'object.Status, which'],
   ["!('staus' in object)", 'object.staus, which'],
   ["object.metadata.?labels[?'tem'].hasValue()", 'object.metadata.labels.tem, which'],

@@ -43,7 +43,7 @@ test('a folder is read however deep, each object once, and one notice names what
     'b/c/pod.YAML': stringify(pod('b')),
     'b/old.yml': stringify(revision('9')),
     'b/logs.txt': listOf(pod('in-a-log')),
-    'empty.yaml': '',
+    'empty.yaml': gzipSync('binary'),
     'template.yaml': 'kind: {{ .Values.kind }}: x',
     'version.json': '{"major": "1"}',
   });
@@ -87,6 +87,18 @@ test.each<any>([
     { 'pods.json': listOf(pod('a')).slice(0, -30) },
     '',
     /pods\.json: it is not valid/,
+  ],
+  [
+    'a list that was cut off early',
+    { 'pods.json': listOf(pod('a')).slice(0, 40) },
+    '',
+    /pods\.json: it is not valid/,
+  ],
+  [
+    'a pod without its name',
+    { 'pods.json': listOf({ metadata: { uid: 'a' } }) },
+    '',
+    /lacks the kind, name or uid/,
   ],
   ['a folder with no object', { 'a.json': '{}', 'bundle.tgz': '' }, '', /no \.json.* unpack any archive/],
   ['an archive', { 'bundle.tar.gz': gzipSync('a') }, 'bundle.tar.gz', /it is an archive: unpack it/],

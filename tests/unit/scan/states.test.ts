@@ -194,7 +194,7 @@ test('the totals count each state apart, and a Released volume apart from the bo
 test('the headline says that nothing is left over only if all was read, and nothing is marked', async () => {
   const found = await scanOf([pod('p')]);
   const marked = await scanOf([pod('p', { annotations: { 'sweeper/marked': ago('1h') } })]);
-  const partial = { ...found, survey: { ...found.survey, isPartial: true } };
+  const partial = { ...found, isPartial: true };
   expect([found, { ...found, hasFailed: true }, partial, marked].map(headlineOf)).toEqual([
     'Nothing is left over among 1 object (minimum age 1h)',
     'A read failed. 0 dead among 1 object that could be read',

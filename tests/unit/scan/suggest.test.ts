@@ -81,6 +81,16 @@ test('a rule for a family is commented out if its delete reaches what only the s
   expect([rules, comments]).toEqual([[], expect.stringContaining('would delete Job/migrate-0')]);
 });
 
+test.each([
+  [
+    'keep-until',
+    object('Widget', 'w', { owner: migrations()[0], annotations: { 'sweeper/keep-until': '2023-01-01' } }),
+  ],
+  ['ttl', object('Widget', 'w', { owner: migrations()[0], labels: { 'sweeper/ttl': '300d' } })],
+])('so is one whose delete reaches what sweeper/%s keeps today', async (_, dependent) => {
+  expect((await suggest([...migrations(), dependent])).rules).toEqual([]);
+});
+
 test('a run does not fail on an owner that its roles leave out', async () => {
   const [web, operator] = [workload('Deployment', 'web'), object('Widget', 'operator')];
   const beside = (owner) => suggest([token(1), token(2, { owner }), owner]);
