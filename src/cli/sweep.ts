@@ -60,14 +60,14 @@ async function capOf({ maxDeletes, readOnly }: Settings, reading: RunReading): P
   return { maxDeletes, isSpentIn: (namespace) => writable.size === 0 || writable.has(namespace) };
 }
 
-/** Only the limits on deletes make one namespace wait for the plans of the others. */
+/** In a cluster, only the limits on deletes make one namespace wait for the plans of the others. */
 function startPlans(
-  { snapshots, selection, complete }: Reading,
+  { snapshots, selection, complete, live }: RunReading,
   options: PlanOptions,
   { problems }: Session,
 ): Promise<Plan[]>[] {
-  const batches =
-    (options.cap ?? options.abortAbove) !== undefined ? [snapshots] : snapshots.map((snapshot) => [snapshot]);
+  const isLimited = (options.cap ?? options.abortAbove) !== undefined;
+  const batches = isLimited || !live ? [snapshots] : snapshots.map((snapshot) => [snapshot]);
   return batches.map((batch) =>
     complete(plan(batch, selection, options)).catch((error: unknown) => {
       if (!(error instanceof ApiError)) throw error;
@@ -121,15 +121,17 @@ export async function sweep(source: Source, session: Session, report: Report): P
   const { settings, terminal, problems, budget } = session;
   report.origin = source.origin;
   report.scope = source.scope;
-  const { runId, clusterName } = report;
-  if (!settings.dryRun) terminal.log(`run ${runId} started${clusterName ? ` on ${clusterName}` : ''}`);
   const reviewed = settings.only === undefined ? undefined : await readReviewedPlan(settings.only, budget);
   if (reviewed) requireRulesOf(reviewed, settings);
   const backups = await openBackups(session, source, report);
   report.rules = await resolveRules(settings.rules, source.findKinds);
 
   terminal.begin('Reading');
-  const reading = await source.read(report.rules, settings);
+  const onStart = (): void => {
+    const { runId, clusterName } = report;
+    if (!settings.dryRun) terminal.log(`run ${runId} started${clusterName ? ` on ${clusterName}` : ''}`);
+  };
+  const reading = await source.read(report.rules, settings, onStart);
   const { snapshots } = reading;
   if (snapshots.length === 0 && problems.errors.size > 0) return reading;
   report.reviewed = reviewed;

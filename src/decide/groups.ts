@@ -4,8 +4,6 @@ import { isData } from '../model/resources';
 import type { Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, PAUSE, type Planning } from '../model/snapshot';
 import { addTo, indexBy } from '../util/index-by';
-import { labelOf } from '../util/text';
-import { runWithin } from '../util/time-limit';
 import type { Relations } from './relations';
 
 /** By the name of their group. */
@@ -27,18 +25,14 @@ function addMember({ jobs, pods }: Members, object: ObjectFacts, group: string |
     addTo(pods, group, object);
 }
 
-const BATCH = 1000;
-const LIMIT_MS = 1000;
-/** A name is blamed only after this much work on it. */
-const MAX_CPU_MS = 1500;
-
-export class SlowPattern extends Error {
-  constructor(object: ObjectFacts) {
-    const fix = 'avoid a repeat inside a repeat, or delete the object';
-    super(
-      `the rules' \`group\` takes too long on ${labelOf(object)}, so the namespace ${object.namespace} is left alone: ${fix}`,
-    );
-  }
+/** The objects whose names a guard may try a `group` on, and the patterns of their rules. */
+export function groupable(
+  all: readonly ObjectFacts[],
+  { rulesOf }: Selection,
+): { objects: ObjectFacts[]; patterns: Set<RegExp> } {
+  const objects = all.filter((each) => (each.job ?? isActivePod(each)) || rulesOf(each).length > 0);
+  const patterns = [...new Set(objects.map(rulesOf))].flat().flatMap(({ group }) => group ?? []);
+  return { objects, patterns: new Set(patterns) };
 }
 
 /** Which objects are one piece of work: by a rule's `group`, or else by a Job's name. */
@@ -50,26 +44,14 @@ export class Groups {
     this.#jobsByName = indexBy(objects, ({ job, name }) => job && [name]);
   }
 
-  /** Must end before the first question. Each name that a guard may try a pattern on is tried here, under a time limit. */
-  *find({ rulesOf }: Selection): Planning<void> {
-    const objects = this.objects.filter(
-      (each) => (each.job ?? isActivePod(each)) || rulesOf(each).length > 0,
-    );
-    const patterns = new Set([...new Set(objects.map(rulesOf))].flat().flatMap(({ group }) => group ?? []));
+  /** Must end before the first question. */
+  *find(selection: Selection): Planning<void> {
+    const { objects, patterns } = groupable(this.objects, selection);
     for (const pattern of patterns) {
       const members: Members = { jobs: new Map(), pods: new Map() };
       this.#members.set(pattern, members);
-      let cpuMs = 0;
-      for (let start = 0; start < objects.length;) {
-        const batch = objects.slice(start, start + BATCH) as [ObjectFacts];
-        const groups: (string | undefined)[] = [];
-        cpuMs += runWithin(LIMIT_MS, () => {
-          for (const { name } of batch) groups.push(groupOf(name, pattern));
-        });
-        if (groups.length > 0) cpuMs = 0;
-        if (cpuMs > MAX_CPU_MS) throw new SlowPattern(batch[0]);
-        for (const [index, object] of batch.entries()) addMember(members, object, groups[index]);
-        start += groups.length;
+      for (const object of objects.filter((each) => each.job ?? each.pod)) {
+        addMember(members, object, groupOf(object.name, pattern));
         yield PAUSE;
       }
     }

@@ -8,7 +8,6 @@ import type { Relations } from './relations';
 export interface Draft {
   readonly relations: Relations;
   readonly decisions: readonly Decision[];
-  readonly error?: string;
 }
 
 export interface Cap {

@@ -7,12 +7,12 @@ import { type ObjectFacts, PAUSE, type Planning, type Snapshot } from '../model/
 import { otherOwnersToLookUp, withCascades } from './cascade';
 import { evaluateAll } from './evaluate-all';
 import { mayUnmark, withGrace } from './grace';
-import { SlowPattern } from './groups';
 import { type Cap, type Draft, whyTooLarge, withinCap, withinReviewed } from './limits';
 import { mayHoldBackOwners, readLinks } from './links';
 import { inOrder } from './order';
 import { findRecent } from './recent';
 import { Relations } from './relations';
+import { findSlowGroups } from './slow-groups';
 
 export interface PlanOptions {
   /** The time that the marks of this run carry. Without it, that of the snapshot. */
@@ -110,17 +110,6 @@ function* planNamespace(snapshot: Snapshot, selection: Selection, options: PlanO
   return reviewed ? withinReviewed(draft, reviewed) : draft;
 }
 
-/** A `group` pattern that does not end stops only its own namespace. */
-function* orLeftAlone(snapshot: Snapshot, selection: Selection, options: PlanOptions): Planning<Draft> {
-  try {
-    return yield* planNamespace(snapshot, selection, options);
-  } catch (error) {
-    if (!(error instanceof SlowPattern)) throw error;
-    const relations = new Relations({ ...snapshot, objects: [] }, selection);
-    return { relations, decisions: [], error: error.message };
-  }
-}
-
 /** Takes each planning as far as its next read, so that the caller can make the reads of all at the same time. */
 function* together<T>(plannings: readonly Planning<T>[]): Planning<T[]> {
   const results: T[] = [];
@@ -149,14 +138,16 @@ export function* plan(
   selection: Selection,
   options: PlanOptions = {},
 ): Planning<Plan[]> {
-  const drafts = yield* together(snapshots.map((snapshot) => orLeftAlone(snapshot, selection, options)));
+  const errors = yield* findSlowGroups(snapshots, selection);
+  const toPlan = snapshots.map((each) => (errors.has(each.namespace) ? { ...each, objects: [] } : each));
+  const drafts = yield* together(toPlan.map((snapshot) => planNamespace(snapshot, selection, options)));
   const { cap, abortAbove, reviewed } = options;
   const aborted = abortAbove === undefined || reviewed ? undefined : whyTooLarge(drafts, abortAbove);
   // An aborted plan stays whole, so that all of it can be reviewed.
-  return (cap && !aborted ? withinCap(drafts, cap) : drafts).map(({ relations, decisions, error }) => ({
+  return (cap && !aborted ? withinCap(drafts, cap) : drafts).map(({ relations, decisions }) => ({
     snapshot: relations.snapshot,
     decisions,
-    error,
+    error: errors.get(relations.snapshot.namespace),
     aborted,
   }));
 }

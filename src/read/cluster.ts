@@ -74,11 +74,12 @@ export class Cluster implements Source {
     return getOrAdd(this.#reviews, key, () => isAllowed(this.client, verb, kind, namespace));
   }
 
-  async read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading> {
+  async read(rules: readonly Rule[], options: AccessOptions, onStart?: () => void): Promise<RunReading> {
     const places = await this.#existing(placesOf(this.scope, rules));
     // A named namespace in which no rule applies is still searched, since its objects can name those of the others.
     if (this.scope.namespaces === 'all') this.listScopes = places.map(({ namespace }) => namespace);
     const { readable, mayWrite, mayCreateEvents } = await checkAccess(places, this, options);
+    if (readable.length > 0) onStart?.();
     await warnOfMissingSystems(rulesOfPlaces(places), this.findKinds, this.problems);
     const selection = new ReadSelection(rules);
     const reader = new ClusterReader(this, selection);

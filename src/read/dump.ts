@@ -163,7 +163,7 @@ export class Dump implements Source {
       const { namespace } = object.metadata;
       if (index % OBJECTS_BETWEEN_CHECKPOINTS === 0) await checkpoint();
       try {
-        if (namespace && isInScope(this.scope, namespace)) inScope.push(reduce(kind, object));
+        if (namespace && isInScope(this.options.scope, namespace)) inScope.push(reduce(kind, object));
         else if (isSearched(kind) || includesKind(OPTIONAL_SEARCH_KINDS, kind))
           outside.push(reduce(kind, object));
       } catch {
@@ -235,7 +235,8 @@ export class Dump implements Source {
         `not searched, since ${file} has none: ${unread.join(', ')}. If the cluster has any, add them to the kubectl command`,
       );
     const named = typeof this.scope.namespaces === 'string' ? [] : this.scope.namespaces;
-    const absent = named.filter((name) => !snapshots.some(({ namespace }) => namespace === name));
+    const present = new Set(snapshots.map(({ namespace }) => namespace));
+    const absent = named.filter((name) => !present.has(name));
     if (absent.length > 0)
       problems.warn(`${file} has nothing from the namespace ${someOf(absent)}: check the spelling`);
   }

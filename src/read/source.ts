@@ -78,8 +78,8 @@ export interface Source {
   readonly server?: string;
   readonly scope: Scope;
   readonly findKinds: KindFinder;
-  /** Checks the permissions of a run, and reads for it. */
-  read(rules: readonly Rule[], options: AccessOptions): Promise<RunReading>;
+  /** Checks the permissions of a run, calls `onStart` if they let it start, and reads for it. */
+  read(rules: readonly Rule[], options: AccessOptions, onStart?: () => void): Promise<RunReading>;
   /** Reads what the account may. Nothing if it may list pods and Jobs nowhere. */
   survey(ruleSets: readonly (readonly Rule[])[], observe: Observer): Promise<Survey | undefined>;
   /** The metadata of the objects of this name, in any namespace that the scope names or excludes. */

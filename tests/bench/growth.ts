@@ -2,7 +2,7 @@ import { job, object, pod, secret, times } from '../harness/objects';
 import { BIN } from '../harness/paths';
 import { mustRun } from '../harness/processes';
 import { isolatedEnv } from '../harness/sweeper';
-import { fill } from './fixtures';
+import { fill, orphans } from './fixtures';
 import { cpuOf, expecting, inTurns, measureSweeper, ratio, s, secondsFor } from './measure';
 
 /** A row that compares a difficult shape of work with an easy one of the same size. */
@@ -35,6 +35,25 @@ export const GROWTH = {
       'cpu',
       2,
       'finished ones',
+    );
+  },
+
+  async *pages({ cluster, pids }) {
+    const reading = async (count) => {
+      const namespace = await fill(cluster, orphans(count));
+      return async () => {
+        const before = cpuOf(pids);
+        await expecting('planned', count, measureSweeper(cluster, `run -n ${namespace} --dry-run`));
+        return { cpu: cpuOf(pids) - before };
+      };
+    };
+    const contenders = { hard: await reading(100_000), easy: await reading(10_000) };
+    yield compared(
+      'the API server and etcd, for a dry run of 100,000 Secrets',
+      await inTurns(1, contenders, 'cpu'),
+      'cpu',
+      15,
+      'a tenth of them',
     );
   },
 

@@ -89,7 +89,7 @@ describe('a sweep', () => {
       args: '--prefix job- --references jobs',
     });
     expect(deleted).toEqual(labelsOf(orphans));
-    const lists = proxy.requests(/^GET .*limit=500/).map((request) => /(\w+)\?/.exec(request)[1]);
+    const lists = proxy.requests(/^GET .*limit=/).map((request) => /(\w+)\?/.exec(request)[1]);
     expect(lists.slice(0, 3).sort()).toEqual(['persistentvolumeclaims', 'secrets', 'secrets']);
     expect(lists.slice(3)).toEqual(['jobs', 'pods', 'pods']);
     expect(new Set(proxy.traffic.map(({ connection }) => connection)).size).toBeLessThanOrEqual(16);

@@ -24,10 +24,11 @@ async function run(
   const swept = await Promise.all(lists.map((objects) => sweep({ objects })));
   const plans = swept.map(({ plan }, index) => ({
     ...plan,
-    snapshot: { ...plan.snapshot, namespace: `n${index}`, endedAt: Infinity },
+    snapshot: { ...plan.snapshot, namespace: `n${index}`, endedAt: seconds ? 0 : Infinity },
   }));
   const [outcomes, collected, recorded] = [{} as any, {}, []];
   const clock = () => state.now;
+  const readAgain = async (earlier) => earlier.map((each) => ({ ...each, endedAt: state.now }));
   await apply(
     plans.map(async (plan) => [plan]),
     {
@@ -37,7 +38,7 @@ async function run(
       markTime: 0,
       selection: swept[0].selection,
       complete: swept[0].complete,
-      fresh: new FreshSnapshots(async () => [], clock, false),
+      fresh: new FreshSnapshots(readAgain, clock, false),
       events: { record: async ({ object }) => void recorded.push(object.name) } as any,
       mayWrite: async () => mayWrite,
       mayCreateEvents: () => events,
@@ -87,9 +88,9 @@ test('no more steps are under way than --concurrency allows', async () => {
   expect([names.length, most]).toEqual([20, 4]);
 });
 
-test('a namespace keeps its turn for 14 s', async () => {
+test('a namespace keeps its turn until it must be read again', async () => {
   const { names } = await run([secrets('a', 6), secrets('b', 2)], { concurrency: 1, seconds: 5 });
-  expect(names.map((name) => name[3]).join('')).toBe('aaaabbaa');
+  expect(names.map((name) => name[3]).join('')).toBe('aaabbaaa');
 });
 
 test('after a stop, one more step says so and none is sent', async () => {
