@@ -2,7 +2,7 @@
 {{- define "sweeper.releaseProblems" -}}
   {{- range $key, $value := pick .Values "allNamespaces" "namespaceSelector" -}}
     {{- if and $value $.Values.namespaces }}
-      {{ $key }}: contradicts namespaces: keep one of the two
+      {{ $key }}: contradicts namespaces: keep one of the two. If your file has only one, the other comes from the installed release (--reuse-values), another file or --set. Unset it with --set {{ $key }}={{ if eq $key "allNamespaces" }}false{{ end }}, or with --set-json 'namespaces=[]'
     {{- end }}
   {{- end }}
   {{- if not (or (include "sweeper.isClusterWide" .) (include "sweeper.namespaces" . | fromJsonArray)) }}

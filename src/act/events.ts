@@ -27,6 +27,8 @@ function annotationFor(path: string): string {
 function messageOf({ rule, action, reasons: [reason], idleSeconds, due }: Step, runId: string): string {
   const why = `${reason.code}: ${reason.message} (rule ${rule.name}, idle ${spanOf(Math.max(idleSeconds, 0))}, run ${runId})`;
   if (action === 'unmark') return `It will not be deleted. ${why}`;
+  if (action === 'report' || action === 'nudge')
+    return `${reason.code === 'orphaned' ? 'This looks unused. ' : ''}This rule will not delete it. ${why}`;
   if (action !== 'mark' || !due) return why;
   return `It will be deleted after ${timestampOf(due.at)}. ${HOW_TO_KEEP} ${why}`;
 }

@@ -21,6 +21,8 @@ type NodeOf<Op> = Extract<ASTNode, { op: Op }>;
 type Access = NodeOf<'.' | '.?' | '[]' | '[?]'>;
 type Variables = ReadonlyMap<string, Code>;
 
+const IF_MISSING = 'the spelling, or use .? and orValue() if it may be missing';
+
 const TYPE_NAMES = new Map([
   ...['bool', 'int', 'uint', 'double', 'string', 'bytes', 'list', 'map', 'null_type', 'type'].map(
     (name) => [name, name] as const,
@@ -55,6 +57,13 @@ function memberType(node: Access, container: Type, key: Type): Type {
   return container.name === 'map' && commonType(key, first) ? second : refuseTypes(node, container, key);
 }
 
+/** Names a field only if the expression does, since a computed key is the object's data. */
+function describeMissing({ args: [container] }: Access, key: Value | undefined): string | undefined {
+  if (typeof key !== 'string') return undefined;
+  const text = textOf(container);
+  return `${text === 'object' ? 'The object' : `\`${text}\``} has no field \`${key}\`.`;
+}
+
 /** A field or an index. After one optional step, every later step is optional too. */
 function compileAccess(node: Access, scope: Scope, onlyPresence = false): Code {
   const [containerNode, keyNode] = node.args;
@@ -63,6 +72,7 @@ function compileAccess(node: Access, scope: Scope, onlyPresence = false): Code {
   const isOptional = node.op.includes('?');
   const member = memberType(node, container.type, key.type);
   const type = isOptional || container.type.name === 'optional' ? typeNamed('optional', member) : member;
+  let missing: string | undefined;
   return located(node, {
     type: onlyPresence ? BOOL : type,
     run(frame) {
@@ -74,7 +84,10 @@ function compileAccess(node: Access, scope: Scope, onlyPresence = false): Code {
       if (found !== undefined) return found;
       if (Array.isArray(given))
         return fail('index out of range', 'use [?…] and orValue() if it may be missing');
-      return fail('no such key', 'check the spelling, or use .? and orValue() if it may be missing');
+      missing ??= describeMissing(node, key.constant);
+      return missing
+        ? fail(`${missing} Check ${IF_MISSING}`, undefined, '')
+        : fail('no such key', `check ${IF_MISSING}`);
     },
   });
 }

@@ -48,6 +48,17 @@ function checkReading(node: ASTNode, source: string): void {
   for (const child of childrenOf(node)) checkReading(child, source);
 }
 
+/** Operators of other languages. The library's error for one names an unrelated character. */
+const FOREIGN_OPERATORS: [RegExp, string][] = [
+  [/(?<![.?\w])and\b/i, '&&'],
+  [/(?<![.?\w])or\b/i, '||'],
+  [/(?<![.?\w])not in\b/i, '!(a in b)'],
+  [/(?<![.?\w])not\b/i, '!'],
+  [/=~/, 'a.matches(pattern)'],
+  [/<>|!==/, '!='],
+  [/===|(?<![=!<>])=(?!=)/, '=='],
+];
+
 let parser: Environment | undefined;
 
 /** Only the library's parser is used. Its evaluator has JavaScript's numbers, dates, patterns and maps. */
@@ -59,6 +70,10 @@ export function parse(source: string): ASTNode {
     return ast;
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
+    for (const [pattern, operator] of FOREIGN_OPERATORS) {
+      const [found] = pattern.exec(codeIn(source)) ?? [];
+      if (found) refuse(`\`${found}\` is not a CEL operator`, `write ${operator}`);
+    }
     return refuse(error.summary, 'check its CEL syntax');
   }
 }

@@ -5,20 +5,19 @@ const STEPS_PER_FAILURE = 50;
 
 /** The answer is an error. Its text is fixed, so that it never holds an object's data. */
 export class EvaluationFailure extends Error {
-  /** The part of the expression that failed, as it was written. */
-  part?: string;
-
   constructor(
     problem: string,
     readonly fix?: string,
+    /** The part of the expression that failed, as it was written. Empty if the problem names it. */
+    public part?: string,
   ) {
     super(problem);
   }
 }
 
-export function fail(problem: string, fix?: string): never {
+export function fail(problem: string, fix?: string, part?: string): never {
   spend(STEPS_PER_FAILURE);
-  throw new EvaluationFailure(problem, fix);
+  throw new EvaluationFailure(problem, fix, part);
 }
 
 export const noSuchOverload = (): never => fail('no such overload', 'check the types of its values');

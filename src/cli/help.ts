@@ -11,12 +11,12 @@ It needs no rules, and changes nothing. The built-in view role is enough.
 
 States:
   dead        a Job or a pod that has finished
-  unused      nothing that was read uses it, which is not proof
+  unused      no object uses it, but a program may read it through the API
   holds-data  a bound PVC that nothing uses
   stuck       terminating, Pending or failing to start for over --min-age,
               or a Job that has been suspended for 30 days
   released    a PersistentVolume whose claim is gone
-  protected   only a label or an annotation of a tool keeps it
+  protected   kept only because it has a label or annotation of a tool
 
 Examples:
   sweeper scan -A
@@ -44,7 +44,7 @@ Exit codes:
   1  failed, or stopped        3  --fail-on-orphans found something left over`;
 
 export const EXPLAIN_HELP = `
-It takes the flags and variables of run, and decides as run would.
+It takes the same flags and variables as run, and makes the same decision.
 
 Examples:
   sweeper explain secret/sg-executor-job-batches-42-secrets

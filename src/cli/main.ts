@@ -38,7 +38,7 @@ const COMMANDS: readonly Row[] = [
   },
   {
     name: 'run',
-    summary: 'delete what the rules find dead, once',
+    summary: 'delete the leftovers that the rules select',
     help: help.RUN_HELP,
     flagGroups: FLAG_GROUPS,
     hidden: RBAC_ONLY,

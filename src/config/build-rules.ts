@@ -3,6 +3,7 @@ import { presetText } from './presets';
 import { ConfigError, type ReportProblem } from './problems';
 import { checkRule } from './rule-checks';
 import { parseKeys, RULE_KEYS, type RuleEntry } from './schema';
+import { wrongFormsIn } from './wrong-forms';
 import { parseYamlDocument } from './yaml-document';
 
 export const RULE_DEFAULTS = {
@@ -75,7 +76,11 @@ export function buildRules(
     const conditions = [given.when, given.abandoned].filter((each) => each !== undefined);
     return {
       ...toRule(entry, fallbackName),
-      notices: [...wideningsOf(base, given), ...conditions.flatMap(({ notices }) => notices)],
+      notices: [
+        ...wideningsOf(base, given),
+        ...wrongFormsIn(entry),
+        ...conditions.flatMap(({ notices }) => notices),
+      ],
       keysToCheck: conditions.flatMap(({ keys }) => keys),
     };
   });

@@ -27,8 +27,8 @@ export const RESTORE_FLAG_GROUPS = {
     namespace: { ...FLAGS.namespace, help: "(default: all to list, the context's to restore)" },
     run: { argument: 'id', schema: text, help: 'only the backups of this run' },
     rule: { argument: 'name', schema: text, help: 'only the backups of this rule' },
-    since: { argument: 'time|duration', schema: since, help: 'only those saved since then, such as 12h' },
-    clusterName: { ...FLAGS.clusterName, help: 'leave out those of other clusters' },
+    since: { argument: 'time|duration', schema: since, help: 'only newer backups, such as 12h' },
+    clusterName: { ...FLAGS.clusterName, help: 'only the backups of this cluster' },
     uid: { argument: 'uid', schema: text, help: 'choose among backups of one name' },
     identity: {
       argument: 'file',
@@ -40,7 +40,7 @@ export const RESTORE_FLAG_GROUPS = {
   'How:': {
     all: { ...FLAGS.dryRun, help: 'create every Secret and ConfigMap in the list' },
     timeout: FLAGS.timeout,
-    dryRun: { ...FLAGS.dryRun, help: 'check everything, create nothing' },
+    dryRun: { ...FLAGS.dryRun, help: 'check everything, and create nothing' },
     output: {
       short: 'o',
       argument: 'table|json|yaml',
@@ -63,7 +63,7 @@ export const SCAN_FLAG_GROUPS = {
   'Output:': {
     output: FLAGS.output,
     verbose: { ...FLAGS.verbose, help: 'list every preset, family and namespace' },
-    groupBy: { argument: 'label', schema: text, help: 'add up by this label of the namespaces' },
+    groupBy: { argument: 'label', schema: text, help: 'show totals for this namespace label' },
     suggest: { ...FLAGS.verbose, short: undefined, help: 'print a rules file for what was found' },
   },
 } as const satisfies Record<string, Record<string, Flag>>;

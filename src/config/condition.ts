@@ -33,7 +33,8 @@ const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
 /** Quotes only the expression. Any other error's message could quote the object. */
 function describeFailure(error: unknown): string {
   if (!(error instanceof EvaluationFailure)) return 'it could not be evaluated';
-  return `${error.message} in \`${oneLine(error.part ?? '')}\`${error.fix ? `: ${error.fix}` : ''}`;
+  if (!error.part) return oneLine(error.message);
+  return `${error.message} in \`${oneLine(error.part)}\`${error.fix ? `: ${error.fix}` : ''}`;
 }
 
 function compile(source: string): Program & Pick<Condition, 'reads' | 'keys'> {

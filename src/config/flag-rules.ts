@@ -23,7 +23,9 @@ const ADJUSTMENTS = [
 export function refuseRuleFlags({ values, sourceOf }: Given, problems: string[]): void {
   for (const key of ['preset', 'prefix', 'selector', 'kinds', ...ADJUSTMENTS] as const) {
     if (key in values)
-      problems.push(`${sourceOf(key)}: cannot be used with ${sourceOf('config')}: set it in the rules file`);
+      problems.push(
+        `${sourceOf(key)}: cannot be used with ${sourceOf('config')}: set it on each rule in the rules file`,
+      );
   }
 }
 

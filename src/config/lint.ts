@@ -1,6 +1,8 @@
 import { CLAIM, CONFIG_MAP, isSpelled, JOB, type Kind, POD, SECRET } from '../kube/kinds';
 import { appliesIn, ownerKindsOf, type SpelledRule } from '../model/rule';
-import { findKnownKind } from './presets';
+import { indexBy } from '../util/index-by';
+import { nearestTo } from '../util/suggest';
+import { findKnownKind, KNOWN_KINDS } from './presets';
 
 const idOf = (spelling: string): string => findKnownKind(spelling)?.id ?? spelling.toLowerCase();
 const hasKind = ({ kinds }: SpelledRule, ...wanted: Kind[]): boolean =>
@@ -29,32 +31,38 @@ function coversNamespaces(earlier: SpelledRule, { namespaces = ['*'] }: SpelledR
   return namespaces.every((own) => appliesIn(earlier, own));
 }
 
-/** Whether `earlier` decides for every object of one kind that `later` selects. */
-function alwaysDecides(earlier: SpelledRule, later: SpelledRule, kind: string): boolean {
-  const { when, kinds, prefixes, pattern, selector } = earlier;
-  const coversPrefixes =
-    later.prefixes.length > 0 && later.prefixes.every((own) => prefixes.some((each) => own.startsWith(each)));
+/** Whether `earlier` decides for every object that `later` selects, in the kinds that both have. */
+function alwaysDecides(earlier: SpelledRule, later: SpelledRule): boolean {
+  const { when, prefixes, pattern, selector } = earlier;
+  const isCovered = (own: string): boolean => prefixes.some((each) => own.startsWith(each));
   return (
     (when?.source ?? 'true') === 'true' &&
-    kinds.map(idOf).includes(idOf(kind)) &&
-    coversNamespaces(earlier, later) &&
-    (prefixes.length === 0 || coversPrefixes) &&
+    (prefixes.length === 0 || (later.prefixes.length > 0 && later.prefixes.every(isCovered))) &&
     (!pattern || pattern.source === later.pattern?.source) &&
-    selector.every(({ text }) => later.selector.some((own) => own.text === text))
+    selector.every(({ text }) => later.selector.some((own) => own.text === text)) &&
+    coversNamespaces(earlier, later)
   );
+}
+
+function describeUnknown(spelling: string): string {
+  const meant = nearestTo(
+    spelling,
+    KNOWN_KINDS.flatMap(({ name, plural }) => [name, plural]),
+  );
+  return `the kind ${spelling} is not known without a cluster: ${meant ? `did you mean ${meant}? If not, ` : ''}check it with --dry-run`;
 }
 
 /** What `sweeper validate` points out in rules that are valid. */
 export function lintRules(rules: readonly SpelledRule[]): string[] {
+  const byPreset = indexBy(rules, ({ preset }) => (preset ? [preset] : undefined));
   return rules.flatMap((rule, index) => {
-    const deciding = rule.kinds.map(
-      (kind) => rules.slice(0, index).find((each) => alwaysDecides(each, rule, kind))?.name,
-    );
+    const covering = rules.slice(0, index).filter((each) => alwaysDecides(each, rule));
+    const deciding = rule.kinds
+      .map(idOf)
+      .map((id) => covering.find(({ kinds }) => kinds.some((kind) => idOf(kind) === id))?.name);
     const unknown = [...rule.kinds, ...ownerKindsOf(rule)].filter((spelling) => !findKnownKind(spelling));
     // A key beside a preset goes to all its rules, and is useful if one of them can use it.
-    const siblings = rules.filter(
-      (each) => each === rule || (rule.preset !== undefined && each.preset === rule.preset),
-    );
+    const siblings = byPreset.get(rule.preset ?? '') ?? [rule];
     const idle = KEY_EFFECTS.filter(
       ([key, hasEffect]) => rule[key] && !siblings.some(hasEffect) && !(rule.preset && key === 'maxRuntime'),
     );
@@ -63,7 +71,7 @@ export function lintRules(rules: readonly SpelledRule[]): string[] {
         ? []
         : `it never decides, because the earlier rule ${[...new Set(deciding)].join(' or ')} always does: put it first, or narrow that one`,
       idle.map(([key, , needs]) => `${key} does nothing here: it is for ${needs}`),
-      unknown.map((kind) => `the kind ${kind} is not known without a cluster: check it with --dry-run`),
+      unknown.map(describeUnknown),
     ]
       .flat()
       .map((message) => `rule ${rule.name}: ${message}`);

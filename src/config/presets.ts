@@ -34,10 +34,15 @@ export const KNOWN_KINDS: readonly Kind[] = distinctKinds([
   ...PRESET_NAMES.flatMap(kindsNamedBy),
 ]);
 
+const CUSTOM_KINDS = KNOWN_KINDS.filter(({ version }) => version === '');
+const knownBySpelling = new Map<string, Kind | undefined>();
+
 export function findKnownKind(spelling: string): Kind | undefined {
-  const custom = KNOWN_KINDS.filter(({ version }) => version === '');
-  return (
-    findSpelled(KNOWN_KINDS, spelling) ??
-    findSpelled(custom, spelling.replace(/^([^.]+)\.v\d\w*(?=\.|$)/i, '$1'))
-  );
+  if (!knownBySpelling.has(spelling))
+    knownBySpelling.set(
+      spelling,
+      findSpelled(KNOWN_KINDS, spelling) ??
+        findSpelled(CUSTOM_KINDS, spelling.replace(/^([^.]+)\.v\d\w*(?=\.|$)/i, '$1')),
+    );
+  return knownBySpelling.get(spelling);
 }

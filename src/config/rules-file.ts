@@ -1,5 +1,8 @@
+import { isRecord } from '../kube/objects';
 import type { Requirement, SpelledRule } from '../model/rule';
+import { someOf } from '../util/text';
 import { buildRules, GRACE_NEEDS_DELETE } from './build-rules';
+import { DEFAULT_PRESET } from './presets';
 import { below, type KeyPath, type ReportProblem } from './problems';
 import { FILE_KEYS, parseKeys, RULE_KEYS } from './schema';
 import { parseYamlDocument } from './yaml-document';
@@ -14,8 +17,29 @@ export interface RulesFile {
 
 export const MAX_RULES_FILE_MIB = 1;
 
+/** The values of the chart that a rules file does not have. */
+export const CHART_KEYS = `dryRun events schedule suspend activeDeadlineSeconds successfulJobsHistoryLimit
+  failedJobsHistoryLimit image serviceAccount rbac pushgateway webhook
+  prometheusRule backup tests maxDeletes abortAbove clusterName dashboard timeZone
+  fullnameOverride imagePullSecrets resources nodeSelector tolerations affinity
+  priorityClassName podAnnotations podLabels podSecurityContext securityContext
+  extraArgs extraEnv global enabled`.split(/\s+/);
+
+/** Chart values are refused, since a run that ignored `dryRun` would delete. Their rules are still checked. */
+function withoutChartValues(content: unknown, reportProblem: ReportProblem): unknown {
+  if (!isRecord(content)) return content;
+  const found = Object.keys(content).filter((key) => CHART_KEYS.includes(key));
+  if (found.length === 0) return content;
+  reportProblem(
+    found.slice(0, 1),
+    `this file has chart values (${someOf(found)}), which a rules file cannot have: check chart values with \`helm test\`, or give the rules a file of their own`,
+  );
+  if (!('version' in content)) return { version: 1, rules: content.rules ?? [{ preset: DEFAULT_PRESET }] };
+  return Object.fromEntries(Object.entries(content).filter(([key]) => !found.includes(key)));
+}
+
 function interpret(content: unknown, reportProblem: ReportProblem): RulesFile {
-  const file = parseKeys(FILE_KEYS, content, reportProblem);
+  const file = parseKeys(FILE_KEYS, withoutChartValues(content, reportProblem), reportProblem);
   if (!file) return { rules: [] };
   if (!('version' in file)) reportProblem(['version'], 'is missing: add "version: 1"');
   if (!('rules' in file)) reportProblem(['rules'], 'is missing: add a list of rules');

@@ -43,7 +43,7 @@ function jobKept({ object, rule, relations, deleted }: GuardInput): string | und
   const remaining = isData(object)
     ? deleted.firstRemainingOf(relations.groups.jobsOf(object, rule.group))
     : undefined;
-  return remaining && `it stays with ${labelOf(remaining)}`;
+  return remaining && `it belongs to ${labelOf(remaining)}, which is kept`;
 }
 
 function ownerAlive(input: GuardInput): string | undefined {
@@ -80,7 +80,7 @@ function holdsData({ object, rule, relations, deleted }: GuardInput): string | u
   const jobs = [...relations.ownersOf(object).filter(({ job }) => job), ...grouped];
   return jobs.some((job) => deleted.has(job))
     ? undefined
-    : 'it is bound, and no Job that this run deletes accounts for it';
+    : 'it is bound, and does not belong to a Job that this run deletes';
 }
 
 function recent({ object, rule, relations }: GuardInput): string | undefined {

@@ -41,7 +41,7 @@ export function withinReviewed(draft: Draft, reviewed: ReviewedPlan): Draft {
     );
   };
   const message =
-    'the reviewed plan does not have this step, all that it would take along, or a delete that must come first';
+    'the reviewed plan lacks this step, a dependent that would be deleted with it, or a delete that must come first';
   return keepUnless(draft, isReviewed, [{ code: 'not-in-plan', message }]);
 }
 

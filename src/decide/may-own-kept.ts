@@ -93,13 +93,13 @@ export function mayOwnKept(input: GuardInput): Objection | undefined {
   const failed = relations.derived(findFailedLink);
   if (failed && relations.derived(findCustomAndOwners).has(object))
     return {
-      message: `${labelOf(failed)} could not be read, and may link it to an object that must stay`,
+      message: `${labelOf(failed)} could not be read, so deleting it might also delete an object that must stay`,
       inDoubt: true,
     };
   const gaps = isCustom(object.kind) ? gapsFor(input) : undefined;
   if (gaps)
     return {
-      message: `not searched, and may have an object that it owns and that must stay: ${gaps}`,
+      message: `not searched, so it may own an object of these kinds that must stay: ${gaps}`,
       inDoubt: true,
     };
   for (const presumed of relations.derived(findPresumed).get(object) ?? []) {

@@ -156,5 +156,5 @@ export function ownsKept(input: GuardInput): Objection | undefined {
   const { object, relations } = input;
   if (!relations.derived(findOwnersOfKept).has(object)) return undefined;
   const kept = firstKept(ownershipsBelow(object, relations), input);
-  return kept && { ...kept, message: `deleting it would take along ${kept.message}` };
+  return kept && { ...kept, message: `deleting it would also delete ${kept.message}` };
 }

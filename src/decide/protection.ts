@@ -54,7 +54,7 @@ export function protectionOf(
   const { snapshot } = relations;
   const marked = markedFor(object, rules, relations);
   for (const { marks, subject, label } of marked) {
-    if (marks.keep) return { message: `${subject} is marked sweeper/keep` };
+    if (marks.keep) return { message: `${subject} has sweeper/keep` };
     if (marks.unreadable === undefined) continue;
     const problem = {
       level: 'notice',
@@ -72,7 +72,10 @@ function keepUntilOf(marked: readonly Marked[], now: number): Objection | undefi
   const until = Math.max(...marked.map(({ marks }) => marks.keepUntil ?? -Infinity));
   const latest = until >= now ? marked.find(({ marks }) => marks.keepUntil === until) : undefined;
   return (
-    latest && { message: `${latest.subject} is marked sweeper/keep-until, to ${timestampOf(until)}`, until }
+    latest && {
+      message: `${latest.subject} has sweeper/keep-until, which ends at ${timestampOf(until)}`,
+      until,
+    }
   );
 }
 

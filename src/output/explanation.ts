@@ -28,10 +28,10 @@ function whyNotSelected(rule: Rule, kind: Kind, object: ApiObject): string {
   if (mismatch === 'namespace')
     return `the rule ${rule.name} is for the namespace ${rule.namespaces?.join(' or ') ?? ''}`;
   if (mismatch === 'prefix')
-    return `the rule ${rule.name} wants a name that starts with ${rule.prefixes.join(' or ')}`;
+    return `the rule ${rule.name} selects only names that start with ${rule.prefixes.join(' or ')}`;
   if (mismatch === 'pattern')
-    return `the rule ${rule.name} wants a whole name that matches ${rule.pattern?.source ?? ''}`;
-  if (mismatch) return `the rule ${rule.name} wants labels that meet ${mismatch.text}`;
+    return `the rule ${rule.name} selects only whole names that match ${rule.pattern?.source ?? ''}`;
+  if (mismatch) return `the rule ${rule.name} selects only labels that match ${mismatch.text}`;
   return 'it was created after the objects were read';
 }
 
@@ -88,7 +88,7 @@ function factsOf(entry: Entry): Fact[] {
     ...reasons.map(reasonFact),
     [
       reasons.at(-1)?.code === 'too-young' && reasons[0].code !== 'protected' ? 'old enough' : 'due',
-      due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`,
+      due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing changes it`,
     ],
     ['cascade', describeCascade(entry.takesAlong, Infinity)],
     ['after', after.length > 0 && someOf(after.map(labelOf), 10)],

@@ -10,7 +10,7 @@ import { countOf, formatCount, labelOf, someOf } from '../util/text';
 import { countWhere, entriesOf, type Entry, isTaken, type Report } from './report';
 
 const GRANT_SEARCH =
-  'To grant the search, see `sweeper rbac --search` or the chart value rbac.search. To require it, set `references: complete`';
+  'To grant the search, see `sweeper rbac --search` or the chart value rbac.search. To require it, set `references: complete` on each rule';
 /** A cluster can have hundreds of custom kinds. */
 const KINDS_SHOWN = 12;
 
@@ -59,7 +59,7 @@ function addUnreadLinks({ plans, rules, problems }: Report): void {
   const kinds = [...new Set(missing.map(({ kind }) => kind.id))].sort();
   if (missing[0])
     problems.notice(
-      `owners of these kinds were not read: ${someOf(kinds, KINDS_SHOWN)}. Only names and labels show whether a delete would reach running work through them: ${missing[0].fix}`,
+      `owners of these kinds were not read: ${someOf(kinds, KINDS_SHOWN)}. Without them, sweeper can tell only from names and labels whether a delete would also delete running work: ${missing[0].fix}`,
     );
 }
 
@@ -79,11 +79,11 @@ function addOptionalReads(entries: readonly Entry[], { rules, problems }: Report
     return rule.references !== 'complete' || isNeverRequired(kind) ? [''] : undefined;
   });
   for (const [unread, kept] of byKind) {
-    const keeps = `only a read that is optional keeps ${countOf(kept.length, 'object')} (${namesOf(kept)})`;
+    const keeps = `sweeper keeps ${countOf(kept.length, 'object')} (${namesOf(kept)}) only because of an optional read`;
     const kinds = someOf([...new Set(kept.map(({ keptByOptionalRead }) => keptByOptionalRead?.id ?? ''))]);
     problems.notice(
       unread
-        ? `${keeps}. A run on the cluster with these rules reads no ${unread}, and would not keep them: set \`references: all\``
+        ? `${keeps}. A run on the cluster with these rules reads no ${unread}, and would not keep them: set \`references: all\` on each rule`
         : `${keeps}, so the account that sweeps needs that read too (${kinds}). ${GRANT_SEARCH}`,
     );
   }

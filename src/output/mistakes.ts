@@ -1,9 +1,12 @@
 import type { KeyRoute } from '../cel/keys';
+import { findKnownKind } from '../config/presets';
+import { isSpelled, type Kind, splitSpelling } from '../kube/kinds';
 import { type Rule, rulesIn } from '../model/rule';
 import type { Snapshot } from '../model/snapshot';
 import type { RuleHints } from '../read/rule-hints';
 import type { RunReading } from '../read/source';
 import { indexBy } from '../util/index-by';
+import { nearestTo } from '../util/suggest';
 import { formatCount, someOf } from '../util/text';
 import type { Report } from './report';
 import { describeSelection } from './wording';
@@ -62,6 +65,37 @@ function misspeltKeysOf({ name, keysToCheck = [] }: Rule, hints: RuleHints): str
   });
 }
 
+function kindsOf(objects: readonly { kind: Kind }[]): Kind[] {
+  return [...new Map(objects.map(({ kind }) => [kind.id, kind])).values()];
+}
+
+/** The kinds that each key could apply to in this run. */
+const KINDS_SEEN = [
+  ['allowOwners', ({ objects }: Snapshot) => kindsOf(objects.flatMap(({ owners }) => owners))],
+  ['allowNamedBy', ({ objects, search }: Snapshot) => kindsOf([...objects, ...(search?.objects ?? [])])],
+] as const;
+
+/** A kind that was not seen may only be absent today, so it counts as misspelt only if a similar one was seen. */
+function misspeltKindsIn({ snapshots, selection }: RunReading): string[] {
+  return KINDS_SEEN.flatMap(([key, seenIn]) => {
+    const given = selection.rules
+      .flatMap((rule) => (rule[key] ?? []).map((spelling) => ({ rule, spelling })))
+      .filter(({ spelling }) => !findKnownKind(spelling));
+    const seen = given.length > 0 ? kindsOf(snapshots.flatMap(seenIn).map((kind) => ({ kind }))) : [];
+    return given.flatMap(({ rule, spelling }) => {
+      if (seen.some((kind) => isSpelled(kind, spelling))) return [];
+      const meant = nearestTo(
+        splitSpelling(spelling).name,
+        seen.map(({ name }) => name),
+      );
+      const kind = seen.find(({ name }) => name === meant);
+      if (!kind) return [];
+      const full = [kind.name, kind.group].filter(Boolean).join('.');
+      return `rule ${rule.name}: ${key} has ${spelling}, and the run found no such kind: did you mean ${full}?`;
+    });
+  });
+}
+
 function whyNothing(rules: readonly Rule[], { snapshots, hints }: RunReading): string {
   const reserved = rules.flatMap((rule) => hints.reserved.get(rule) ?? []);
   if (reserved[0]) return ` It fits only what no rule can select, because ${reserved[0]}.`;
@@ -78,6 +112,7 @@ export function noteLikelyMistakes(reading: RunReading, { problems, entries }: R
   const { selection, hints } = reading;
   for (const notice of selection.rules.flatMap((rule) => misspeltKeysOf(rule, hints)))
     problems.notice(notice);
+  for (const notice of misspeltKindsIn(reading)) problems.notice(notice);
   // After a failure, a rule may lack its objects only because they were not read or judged.
   if (problems.errors.size > 0 && entries.length === 0) return;
   const selecting = new Set([...new Set(entries.map(({ object }) => selection.rulesOf(object)))].flat());

@@ -89,12 +89,12 @@ export function describeRule(rule: Rule): string {
   return `${rule.name}: ${rule.action} ${describeSelection(rule)} after ${durationOf(rule.minAge)} idle${condition}`;
 }
 
-/** `takes along 2 Pods, 1 Secret: Secret/token`. Pods are only counted. */
+/** `also deletes 2 Pods, 1 Secret: Secret/token`. Pods are only counted. */
 export function describeCascade(takesAlong: Entry['takesAlong'], mostNames: number): string | undefined {
   if (!takesAlong?.length) return undefined;
   const byKind = [...indexBy(takesAlong, ({ kind }) => [shortKindName(kind.name)])];
   const names = someOf(takesAlong.filter(({ pod }) => !pod).map(labelOf), mostNames);
-  return `takes along ${byKind.map(([kind, { length }]) => countOf(length, kind)).join(', ')}${names && `: ${names}`}`;
+  return `also deletes ${byKind.map(([kind, { length }]) => countOf(length, kind)).join(', ')}${names && `: ${names}`}`;
 }
 
 /** `due in 23 hours (2027-01-31T10:00:00Z)`, for an object in its grace period. */

@@ -35,7 +35,7 @@ const keptBy = (key: string, value: string): Mark => ({
 const managedBy = (tool: string, key: string, test?: Mark['test']): Mark => ({
   key,
   test,
-  says: `it has a mark of ${tool} (${key}), ${UNLESS_ALLOWED}`,
+  says: `it has a label or annotation of ${tool} (${key}), ${UNLESS_ALLOWED}`,
 });
 
 const ALWAYS: Mark[] = [

@@ -63,7 +63,9 @@ export const scanSchema = z.object({
           .optional()
           .describe('They have finished, and have an owner that exists or may exist.'),
         count,
-        dependents: count.describe("What they would take along, such as a Job's pods. The cost includes it."),
+        dependents: count.describe(
+          "What would be deleted with them, such as a Job's pods. The cost includes it.",
+        ),
         oldestSeconds: count.describe('The age of the oldest, since its creation.'),
         ...cost,
         examples: z.array(z.string()).describe('Up to three names. With --verbose, all.'),

@@ -92,7 +92,7 @@ function describe(alike: Alike, members: readonly ObjectFacts[]): string {
   const facts = [
     `${membersText({ kind, members })} named ${pattern} in ${someOf(namespacesOf(alike))}: ${state}`,
     `up to ${spanOf(alike.reduce((most, { oldestSeconds }) => Math.max(most, oldestSeconds), 0))} old`,
-    dependents > 0 && `with ${countOf(dependents, 'owned object')} that a delete takes along`,
+    dependents > 0 && `with ${countOf(dependents, 'owned object')} that would be deleted too`,
     costText(costOf(alike)),
   ];
   return `${facts.filter(Boolean).join(', ')}.`;

@@ -28,7 +28,7 @@ test('the report and the log name what is deleted with a Job', async () => {
     name: 'db-key',
     uid: key.metadata.uid,
   });
-  expect(stderr).toContain('takes along 1 Pod, 1 Secret: Secret/db-key');
+  expect(stderr).toContain('also deletes 1 Pod, 1 Secret: Secret/db-key');
 });
 
 test.each([

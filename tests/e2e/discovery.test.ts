@@ -117,7 +117,7 @@ test('an expression that fails keeps its object and fails the run, and the other
   });
   expect([code, report.errors]).toEqual([
     1,
-    [expect.stringMatching(/failed on Widget\/job-new: no such key in `.*status`/)],
+    [expect.stringMatching(/failed on Widget\/job-new: The object has no field `status`\./)],
   ]);
   expect(fatesOf(report)).toMatchObject({
     'Widget/job-failed': 'delete done',

@@ -48,7 +48,7 @@ test.each([
   },
   { subject: 'secrets/job-used', says: /kept\n[^]*in-use +used by Pod\/app/ },
   { subject: 'secret/job-owned', says: /owner-alive +owned by Widget\/pipeline/ },
-  { subject: 'secret/database', says: /not selected\n[^]*wants a name that starts with job-/ },
+  { subject: 'secret/database', says: /not selected\n[^]*selects only names that start with job-/ },
   { subject: 'secret/job-release', says: /not selected\n[^]*a Helm release's record/ },
   { subject: 'po/app', says: /not selected\n[^]*is for Job, Secret/ },
 ])('it says what becomes of $subject', async ({ subject, says }) => {

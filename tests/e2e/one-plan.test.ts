@@ -73,7 +73,7 @@ test.each([
   {
     references: 'all',
     user: object('Widget', 'w', { spec: { key: 'job-key' } }),
-    says: /optional keeps .*Secret\/job-key.*widgets/,
+    says: /keeps .*Secret\/job-key.*optional read.*widgets/,
   },
   { references: 'complete', user: object('Widget', 'w', { spec: { key: 'job-key' } }) },
 ])(

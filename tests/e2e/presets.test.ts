@@ -4,10 +4,10 @@ import { parseAllDocuments } from 'yaml';
 import { sharedCluster, uniqueName } from '../harness/cluster';
 import { INCIDENTS, lagoonWork } from '../harness/incidents';
 import { pathOf } from '../harness/kinds';
-import { ago, labelsOf } from '../harness/objects';
+import { ago, labelsOf, secret } from '../harness/objects';
 import { eventually } from '../harness/processes';
 import { fatesOf, sweeper, TEST_TIMEOUTS, withAction } from '../harness/sweeper';
-import { asAdmin } from './runs';
+import { asAdmin, rulesFile } from './runs';
 
 const cluster = sharedCluster();
 const actionsOf = (report) => ['delete', 'nudge', 'report'].map((action) => withAction(report, action));
@@ -178,4 +178,12 @@ test("sematic: the reason for a failed runner names its pod's cause of death", a
   expect(report.objects.find(({ action }) => action === 'report').reasons[0].message).toMatch(
     /^failed \d+ minutes ago \(OOMKilled\)$/,
   );
+});
+
+test('the Event of a rule that reports says that the rule will not delete the object', async () => {
+  const namespace = await cluster.namespace([secret('job-1')]);
+  const rules = rulesFile([{ prefix: 'job-', action: 'report' }]);
+  await asAdmin(`run --config ${rules} -n ${namespace} --events -o json`);
+  const [event] = await cluster.list('Event', namespace);
+  expect(event.message).toMatch(/^This looks unused\. This rule will not delete it\. orphaned: /);
 });

@@ -270,7 +270,7 @@ test('--from searches what the file holds, and says which kinds it lacks', async
   expect(fatesOf(withGateway)).toEqual({ ...SHOP_FATES, 'Secret/job-dead': 'delete planned' });
   expect(withGateway.notices).toEqual([
     expect.stringMatching(/^not searched(?!.*custom).*cronjobs/),
-    expect.stringMatching(/^only a read that is optional .*Secret\/job-tls/),
+    expect.stringMatching(/Secret\/job-tls.* only because of an optional read/),
   ]);
   expect((await runOn([secret('job-tls')])).notices).toEqual([expect.stringContaining('custom resources')]);
 });

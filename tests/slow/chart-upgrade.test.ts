@@ -55,6 +55,32 @@ describe.each(['0.1.0', '0.2.0'])('`helm upgrade --reuse-values` from chart %s',
   });
 });
 
+test('the notes say whether deleting is on, also after an upgrade that drops dryRun', async () => {
+  const namespace = await cluster.namespace();
+  const rules = [{ prefix: 'job-' }];
+  expect(await helm.install({ dryRun: true }, { namespace })).toContain('DELETING IS OFF');
+  expect(await helm.upgrade({ rules }, { namespace, flags: ['--reuse-values'] })).toContain(
+    'DELETING IS OFF',
+  );
+  expect(await helm.upgrade({ rules }, { namespace, flags: ['--reset-values'] })).toMatch(
+    /DELETING IS ON[^]*--reuse-values/,
+  );
+});
+
+test.each([
+  [{ allNamespaces: true }, { namespaces: ['default'] }, '--set allNamespaces=false'],
+  [{ namespaceSelector: 'a=b' }, { namespaces: ['default'] }, '--set namespaceSelector='],
+  [{ namespaces: ['default'] }, { allNamespaces: true }, "--set-json 'namespaces=[]'"],
+])('after %j, an upgrade with %j says how to unset the old value', async (installed, changed, fix) => {
+  const namespace = await cluster.namespace();
+  await helm.install({ ...installed, dryRun: true }, { namespace });
+  const upgrade = (...more) => helm.upgrade(changed, { namespace, flags: ['--reuse-values', ...more] });
+  const refusal = await upgrade().catch(({ message }) => message);
+  expect(refusal).toContain('comes from the installed release');
+  expect(refusal).toContain(fix);
+  expect(await upgrade(...fix.replaceAll("'", '').split(' '))).toContain('DELETING IS OFF');
+});
+
 // Helm 3 always applies client-side, and does not have the flag.
 describe.each(['client-side', 'as Helm does by default'])('when a release is applied %s', (mode) => {
   async function install(values, chart?) {

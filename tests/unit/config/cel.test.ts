@@ -26,7 +26,7 @@ describe.each(Object.entries(TRUE))('%s in a condition', (_, sources) => {
 
 test.each<string>(FAILING)('%s fails, and names a part of the expression as it was written', (source) => {
   const { failure } = answerOf(source) as any;
-  expect(source).toContain(/ in `(.+)`/.exec(failure)[1]);
+  expect(source).toContain(/(?: in|has no field) `(.+?)`/.exec(failure)[1]);
 });
 
 test.each<string>(REFUSED)('%s is refused at validation', (source) => {

@@ -160,7 +160,9 @@ describe('is refused', () => {
     const names =
       'preset prefix selector kinds min-age deadline max-runtime never-started references delete-bound-claims';
     expect((await load({ flags, file: fileWith({ prefix: 'a-' }) })).problems).toEqual(
-      names.split(' ').map((name) => `--${name}: cannot be used with --config: set it in the rules file`),
+      names
+        .split(' ')
+        .map((name) => `--${name}: cannot be used with --config: set it on each rule in the rules file`),
     );
   });
 });

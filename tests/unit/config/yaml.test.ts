@@ -192,7 +192,7 @@ describe('is refused', () => {
     {
       name: 'one that is not text',
       file: Buffer.from([0x1f, 0x8b, 8, 0]),
-      cause: 'it is not text: save it as UTF-8',
+      cause: 'it is not text: save it as UTF-8, or unpack it if it is an archive',
     },
   ])('$name', async ({ file, cause }) => {
     expect(await load({ file })).toEqual({ problems: [`--config: cannot read rules.yaml: ${cause}`] });

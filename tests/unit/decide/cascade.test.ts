@@ -87,7 +87,7 @@ test.each([
     rule,
     objects: [top, ...below],
     decisions: { 'Widget/ci-top': 'keep: owns-kept' },
-    messages: { 'Widget/ci-top': `deleting it would take along ${what}` },
+    messages: { 'Widget/ci-top': `deleting it would also delete ${what}` },
   }),
 );
 
@@ -146,7 +146,8 @@ test.each([
     objects: [first, shared, pod('own', { owner: first, uses: shared })],
     decisions: { 'Job/ci-1': 'keep: active-pod, owns-kept' },
     messages: {
-      'Job/ci-1': 'it has Pod/own (Running) | deleting it would take along Secret/shared, which Pod/own uses',
+      'Job/ci-1':
+        'it has Pod/own (Running) | deleting it would also delete Secret/shared, which Pod/own uses',
     },
   },
   {

@@ -11,7 +11,7 @@ test.each([
     name: 'a bound PVC stays however long it has been idle',
     objects: [bound({ age: '300d' })],
     decisions: { [DATA]: 'keep: holds-data' },
-    messages: { [DATA]: 'it is bound, and no Job that this run deletes accounts for it' },
+    messages: { [DATA]: 'it is bound, and does not belong to a Job that this run deletes' },
   },
   {
     name: 'so does one that names a volume, whatever its phase',

@@ -49,7 +49,12 @@ describe('`when`', () => {
   test.each([
     {
       when: 'object.spec.size > 1',
-      failure: 'no such key in `spec`: check the spelling, or use .? and orValue() if it may be missing',
+      failure:
+        'The object has no field `spec`. Check the spelling, or use .? and orValue() if it may be missing',
+    },
+    {
+      when: "object.status['phaze'] == 1",
+      failure: expect.stringMatching(/^`object.status` has no field `phaze`\./),
     },
     { when: 'object.status.note', failure: 'its result is neither true nor false' },
     {

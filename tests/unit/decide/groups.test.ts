@@ -27,7 +27,7 @@ describe('job-kept', () => {
         'Secret/ci-1.x': 'delete: orphaned',
         'Secret/ci-': 'delete: orphaned',
       },
-      messages: { 'Secret/ci-1': 'it stays with Job/ci-1' },
+      messages: { 'Secret/ci-1': 'it belongs to Job/ci-1, which is kept' },
     },
     {
       name: 'the group is deleted with its Job',
@@ -38,7 +38,7 @@ describe('job-kept', () => {
       name: 'an object in the groups of two Jobs stays with either',
       objects: [done('ci'), done('ci-1'), secret('ci-1-token')],
       decisions: { 'Job/ci-1': 'delete: finished', 'Secret/ci-1-token': 'keep: job-kept' },
-      messages: { 'Secret/ci-1-token': 'it stays with Job/ci' },
+      messages: { 'Secret/ci-1-token': 'it belongs to Job/ci, which is kept' },
     },
     {
       name: 'a Job that is only reported stays',

@@ -16,7 +16,7 @@ describe('protected', () => {
     test.each(['true', '', 'no', 'False', '0'])('sweeper/keep: "%s" keeps', (value) =>
       expectOfSecret({
         marks: { [place]: { 'sweeper/keep': value }, owner: gone },
-        message: 'it is marked sweeper/keep',
+        message: 'it has sweeper/keep',
       }),
     );
 
@@ -34,7 +34,7 @@ describe('protected', () => {
       test('keeps an ownerless object', () =>
         expectOfSecret({
           marks: { ...marks, owner: [] },
-          message: `it has a mark of ${tool} (${key}), and the rule does not set allowManaged, which deletes unused objects that a tool manages`,
+          message: `it has a label or annotation of ${tool} (${key}), and the rule does not set allowManaged, which deletes unused objects that a tool manages`,
         }));
       test('means nothing on a child', () => expectOfSecret({ marks: { ...marks, owner: gone } }));
     });
@@ -49,13 +49,13 @@ describe('protected', () => {
     {
       name: 'a false label does not undo the annotation',
       marks: { labels: { 'sweeper/keep': 'false' }, annotations: { 'sweeper/keep': 'true' } },
-      message: 'it is marked sweeper/keep',
+      message: 'it has sweeper/keep',
     },
     {
       name: "nor a deployment tool's mark",
       marks: { labels: { 'sweeper/keep': 'false', 'helm.sh/hook': 'test' } },
       message:
-        'it has a mark of Helm (helm.sh/hook), and the rule does not set allowManaged, which deletes unused objects that a tool manages',
+        'it has a label or annotation of Helm (helm.sh/hook), and the rule does not set allowManaged, which deletes unused objects that a tool manages',
     },
   ])('$name', expectOfSecret);
 });

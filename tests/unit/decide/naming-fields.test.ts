@@ -113,6 +113,6 @@ test('a dry run says that a Role is an optional read, also under complete', asyn
     rule: { ...rule, references: 'complete' },
   });
   expect([...report.problems.notices]).toEqual([
-    expect.stringMatching(/optional keeps 1 object.*roles\.rbac/),
+    expect.stringMatching(/keeps 1 object.*optional read.*roles\.rbac/),
   ]);
 });

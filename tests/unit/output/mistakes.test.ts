@@ -108,3 +108,22 @@ test.each<any>([
   expect([...problems.errors]).toEqual(error ? [expect.stringContaining(error)] : []);
   expect([...problems.notices]).toEqual([`sweeper/expect: ${error ? 0 : 1} of 1 expectation met`]);
 });
+
+test.each<any>([
+  [
+    { allowOwners: 'Widgit' },
+    ['allowOwners has Widgit, and the run found no such kind: did you mean Widget.'],
+  ],
+  [{ allowOwners: 'Widget.exmple.com' }, ['did you mean Widget.']],
+  [{ allowNamedBy: 'Widgit' }, ['allowNamedBy has Widgit']],
+  [{ allowOwners: ['Widget', 'Pipeline'] }, []],
+])('a kind in %j gives the notices %j', async (keys, expected) => {
+  const owner = object('Widget', 'w', { spec: { key: 'ci-2' } });
+  const notices = await noticesOf(
+    [owner, secret('ci-1', { owner }), secret('ci-2')],
+    [{ prefix: 'ci-', ...keys }],
+  );
+  expect(notices.filter((each) => each.startsWith('rule '))).toEqual(
+    expected.map((text) => expect.stringContaining(text)),
+  );
+});

@@ -32,7 +32,7 @@ Would delete: 699 Secrets, orphaned (not used by any remaining object)
 Would delete: 1 Job, finished
   job-1  idle 2 hours, rule prefix
       failed 2 hours ago (OOMKilled)
-      takes along 1 Pod
+      also deletes 1 Pod
 
 Kept: 1 PVC, terminating
   job-held  idle 3 hours, rule prefix
@@ -123,7 +123,7 @@ test('it names what is deleted with a Job, does not group that row with the othe
   const jobs = times(50, (id) => job(`job-${id}`, { age: '9d', completed: `${id + 3}h` }));
   const owned = [secret('db-key', { owner: jobs[0] }), secret('job-young', { owner: jobs[0], age: '1m' })];
   const text = (await table([...jobs, ...owned])).join('\n');
-  expect(text).toContain('takes along 2 Secrets: Secret/db-key, Secret/job-young');
+  expect(text).toContain('also deletes 2 Secrets: Secret/db-key, Secret/job-young');
   expect(text).toMatch(/with its owner +Secret +- +2/);
   expect(text).not.toMatch(/kept/i);
 });
