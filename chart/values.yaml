@@ -40,7 +40,7 @@ successfulJobsHistoryLimit: 3
 failedJobsHistoryLimit: 3
 
 image:
-  # README.md says how to build and push an image.
+  # docs/image.md says how to build and push an image.
   repository: localhost/sweeper
   # Empty means the chart's appVersion.
   tag: ''

@@ -1,6 +1,7 @@
 import { durationFacts, flagFacts, kindFacts, ruleFacts } from './chart-facts';
 import { chartValuesSchema } from './chart-schema';
 import { dashboard } from './dashboard';
+import { pagesWithTables } from './manual-tables';
 import { reportJsonSchema, rulesFileSchema, scanJsonSchema } from './schemas';
 
 /** Every file that is derived from the source, by its path. A test checks that they are current. */
@@ -16,7 +17,9 @@ export function generatedFiles(): Record<string, string> {
     'chart/generated/kinds.json': kindFacts(),
     'chart/generated/rules.json': ruleFacts(),
   };
-  return Object.fromEntries(
-    Object.entries(files).map(([path, content]) => [path, `${JSON.stringify(content, null, 2)}\n`]),
-  );
+  const json = Object.entries(files).map(([path, content]): [string, string] => [
+    path,
+    `${JSON.stringify(content, null, 2)}\n`,
+  ]);
+  return Object.fromEntries([...json, ...pagesWithTables()]);
 }

@@ -16,7 +16,9 @@ export interface Measured {
 /** A metric has no value where this run has nothing to say. */
 type Metric = [name: string, help: string, value: number | undefined];
 
-function metricsOf({ report: { entries, dryRun }, failed }: Measured): Metric[] {
+type Counted = Pick<Report, 'entries' | 'dryRun'>;
+
+export function metricsOf({ entries, dryRun }: Counted, failed: boolean): Metric[] {
   const now = Math.floor(Date.now() / 1000);
   const stuck = countWhere(entries, (entry) => entry.stuck);
   const inGrace = countWhere(entries, isInGrace);
@@ -34,10 +36,14 @@ function metricsOf({ report: { entries, dryRun }, failed }: Measured): Metric[] 
       'Selected objects that have been terminating for longer than minAge.',
       ifKnown(stuck),
     ],
-    ['in_grace_objects', 'Objects that are marked, or wait for one that is.', ifKnown(inGrace)],
+    [
+      'in_grace_objects',
+      'Objects that have a grace mark, or wait for an object that has one.',
+      ifKnown(inGrace),
+    ],
     [
       'next_due_timestamp_seconds',
-      'When the first of them is due, or 0.',
+      'When the first grace period ends, or 0.',
       ifKnown(inGrace, nextDueAt(entries) ?? 0),
     ],
   ];
@@ -82,7 +88,7 @@ function freedStorage(entries: readonly Entry[]): Samples {
   );
 }
 
-function labelledMetricsOf({ entries, dryRun }: Report): [name: string, help: string, Samples][] {
+export function labelledMetricsOf({ entries, dryRun }: Counted): [name: string, help: string, Samples][] {
   const real = dryRun ? [] : entries;
   const counts = countsOf(entries).map(({ count, result = 'none', ...labels }) => ({
     labels: { ...labels, result },
@@ -91,7 +97,11 @@ function labelledMetricsOf({ entries, dryRun }: Report): [name: string, help: st
   return [
     ['objects', 'Selected objects of the last run.', counts],
     ['namespace_objects', 'What the last real run did or found in each namespace.', namespaceObjects(real)],
-    ['namespace_freed_storage_bytes', 'The size of the bound PVCs that it deleted.', freedStorage(real)],
+    [
+      'namespace_freed_storage_bytes',
+      'The size of the bound PVCs that the last real run deleted.',
+      freedStorage(real),
+    ],
   ];
 }
 
@@ -102,7 +112,7 @@ async function render(measured: Measured, earlier = ''): Promise<string> {
   registry.setDefaultLabels({ ...measured.labels, ...cluster });
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name: `sweeper_${name}`, help, labelNames, registers: [registry] });
-  for (const [name, help, value] of metricsOf(measured)) {
+  for (const [name, help, value] of metricsOf(report, measured.failed)) {
     // The earlier value stands: in a Pushgateway by itself, and in a file by this.
     const known =
       value ?? Number(new RegExp(`^sweeper_${name}(?:\\{.*\\})? ([\\d.]+)\\s*$`, 'm').exec(earlier)?.[1]);

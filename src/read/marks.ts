@@ -7,20 +7,27 @@ import { parseDuration, parseTime } from '../util/time';
 const UNLESS_ALLOWED =
   'and the rule does not set allowManaged, which deletes unused objects that a tool manages';
 
-interface Mark {
+interface Test {
+  readonly wanted: string;
+  readonly passes: (value: string) => boolean;
+}
+
+export interface Mark {
   readonly key: string;
   /** Without a test, any value counts. */
-  readonly test?: (value: string) => boolean;
+  readonly test?: Test;
   readonly says: string;
 }
 
 const NONE: readonly string[] = [];
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
-const hasOption = (option: string) => (value: string) =>
-  value.split(',').some((each) => each.trim().toLowerCase() === option);
+const hasOption = (wanted: string): Test => ({
+  wanted,
+  passes: (value) => value.split(',').some((each) => each.trim().toLowerCase() === wanted.toLowerCase()),
+});
 
-const is = (wanted: string) => (value: string) => value.trim().toLowerCase() === wanted;
+const is = (wanted: string): Test => ({ wanted, passes: (value) => value.trim().toLowerCase() === wanted });
 
 const foundBy = (tool: string, key: string): Mark => ({ key, says: foundByText(tool, key) });
 const copiedBy = (tool: string, key: string): Mark => ({
@@ -38,15 +45,15 @@ const managedBy = (tool: string, key: string, test?: Mark['test']): Mark => ({
   says: `it has a label or annotation of ${tool} (${key}), ${UNLESS_ALLOWED}`,
 });
 
-const ALWAYS: Mark[] = [
+export const ALWAYS: Mark[] = [
   { key: 'helm.sh/resource-policy', test: hasOption('keep'), says: 'its helm.sh/resource-policy is keep' },
-  { key: SYNC_OPTIONS, test: hasOption('delete=false'), says: `its ${SYNC_OPTIONS} has Delete=false` },
+  { key: SYNC_OPTIONS, test: hasOption('Delete=false'), says: `its ${SYNC_OPTIONS} has Delete=false` },
   keptBy('janitor/ttl', 'forever'),
   keptBy('kor/used', 'true'),
   keptBy('client.lifecycle.config.k8s.io/deletion', 'detach'),
 ];
 
-const WITH_NO_OWNER = [
+export const WITH_NO_OWNER = [
   ...ALWAYS,
   foundBy('Argo CD', 'argocd.argoproj.io/secret-type'),
   foundBy('Grafana', 'grafana_dashboard'),
@@ -64,13 +71,13 @@ const WITH_NO_OWNER = [
   copiedBy('kubernetes-replicator', 'replicator.v1.mittwald.de/replication-allowed'),
 ];
 
-const MANAGED = [
+export const MANAGED = [
   managedBy('Helm', 'meta.helm.sh/release-name'),
   managedBy('Helm', 'helm.sh/hook'),
   managedBy('Argo CD', 'argocd.argoproj.io/tracking-id'),
   managedBy('Argo CD', 'argocd.argoproj.io/instance'),
   managedBy('Argo CD', 'argocd.argoproj.io/hook'),
-  managedBy('Argo CD', SYNC_OPTIONS, hasOption('prune=false')),
+  managedBy('Argo CD', SYNC_OPTIONS, hasOption('Prune=false')),
   managedBy('Flux', 'kustomize.toolkit.fluxcd.io/name'),
   managedBy('kapp', 'kapp.k14s.io/identity'),
   managedBy('Config Sync', 'configmanagement.gke.io/managed', is('enabled')),
@@ -90,7 +97,7 @@ export function valuesOf({ labels, annotations }: Metadata, key: string): readon
 }
 
 function firstOf(marks: readonly Mark[], metadata: Metadata): string | undefined {
-  return marks.find(({ key, test }) => valuesOf(metadata, key).some(test ?? (() => true)))?.says;
+  return marks.find(({ key, test }) => valuesOf(metadata, key).some(test?.passes ?? (() => true)))?.says;
 }
 
 function managerOf({ managedFields }: Metadata): string | undefined {
