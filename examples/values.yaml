@@ -16,7 +16,7 @@ rules:
 
   - preset: evicted
 
-  # Marks a leftover first, and deletes it if it is still unused a day later.
+  # Sets a grace mark first, and deletes the object if it is still unused a day later.
   - name: previews
     prefix: preview-
     minAge: 12h

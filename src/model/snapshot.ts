@@ -29,7 +29,7 @@ export interface Marks {
 export const CERTIFICATE_KEY = 'cert-manager.io/certificate-name';
 
 export function foundByText(tool: string, key: string): string {
-  return `${tool} finds it by the mark ${key}`;
+  return `${tool} finds it by the label or annotation ${key}`;
 }
 
 /** A candidate's name, found as a word in one of another object's strings. */

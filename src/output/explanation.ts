@@ -105,7 +105,7 @@ function describeTime(at: number, secondsLeft: number): string {
 /** What an object's grace mark says by itself. */
 function fateByMark({ dueAt }: NonNullable<JsonObject['marked']>, marks: Marks = {}, now: number): string {
   if (marks.keep ?? marks.unreadable ?? (marks.keepUntil ?? -Infinity) > now)
-    return 'marked, but now protected, so the next run removes the mark';
+    return 'marked, but now protected, so the next run removes the grace mark';
   if (!dueAt) return 'marked, and will be deleted when the grace period of its rule ends';
   return `marked, and will be deleted after ${describeTime(parseTime(dueAt), parseTime(dueAt) - now)}`;
 }
@@ -129,7 +129,7 @@ function markFacts({ marked }: JsonObject): Fact[] {
   if (!marked) return [];
   const { at = 'an unknown time', rule } = marked;
   return [
-    ['marked', `at ${at}, by ${rule ? `the rule ${rule}` : 'a rule that the mark does not name'}`],
+    ['marked', `at ${at}, by ${rule ? `the rule ${rule}` : 'a rule that the grace mark does not name'}`],
     ['', HOW_TO_KEEP],
   ];
 }

@@ -25,7 +25,7 @@ export interface Proposal {
 
 /** A driver that is only paused, as Snakemake's can be, fails if its finished pods are gone. */
 const UNKNOWN_SYSTEM_MIN_AGE = 86_400;
-const OFFER_GRACE = '# grace: 24h  # Marks first, and deletes a day later.';
+const OFFER_GRACE = '# grace: 24h  # Warns first, and deletes a day later.';
 export const GRANT_CLUSTER_SEARCH =
   'To use it, set the chart value rbac.search=cluster, or give `sweeper rbac` --search cluster.';
 const NEEDS_COMPLETE = `It is commented out, since it must search the whole cluster. ${GRANT_CLUSTER_SEARCH}`;
@@ -33,7 +33,7 @@ const NEEDS_COMPLETE = `It is commented out, since it must search the whole clus
 /** What a preset needs beyond its name, and why. */
 const PRESET_EXTRAS: Record<string, { says: string; keys: string[] } | undefined> = {
   ttl: {
-    says: 'It deletes them, although a team may have set sweeper/ttl only to keep an object for a while. So it first marks them for 7 days.',
+    says: 'It deletes them, although a team may have set sweeper/ttl only to keep an object for a while. So it has a grace period of 7 days.',
     keys: ['grace: 7d'],
   },
   kustomize: {

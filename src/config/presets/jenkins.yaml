@@ -10,7 +10,7 @@ rules:
       object.?spec.?restartPolicy.orValue('') == 'Never'
       && object.?status.?phase.orValue('') in ['Succeeded', 'Failed']
     reason: the agent's pod has ended, and Jenkins did not remove it
-    # podRetention leaves no mark on a pod. This gives a day to examine one.
+    # Nothing on a pod shows that podRetention keeps it. This gives a day to examine one.
     minAge: 24h
     show: [metadata.annotations.buildUrl]
     references: jobs

@@ -4,7 +4,7 @@ version: 1
 rules:
   - name: kustomize
     kinds: [configmaps, secrets]
-    # The hash is the only mark. kustomize writes it with these 16 characters.
+    # Only the hash identifies these objects. kustomize writes it with these 16 characters.
     pattern: '.+-[2456789bcdfghkmt]{10}'
     when: size(object.metadata.?ownerReferences.orValue([])) == 0
     reason: newer ones have the same base name, and nothing names this one

@@ -4,7 +4,7 @@ version: 1
 rules:
   - name: sidecars
     kinds: [jobs]
-    # No label or name marks these Jobs.
+    # No label or name identifies these Jobs.
     all: true
     # In each active pod a proxy runs, and every other container has ended and will not restart.
     # It holds for no other Job, so later rules still decide for those.

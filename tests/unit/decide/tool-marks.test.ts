@@ -7,7 +7,7 @@ import { job, secret } from '../../harness/objects';
 import { expectDecisions } from './sweep';
 
 const CERTIFICATE = 'cert-manager.io/certificate-name';
-const BY_CERT_MANAGER = `cert-manager finds it by the mark ${CERTIFICATE}`;
+const BY_CERT_MANAGER = `cert-manager finds it by the label or annotation ${CERTIFICATE}`;
 const gone = job('gone');
 
 const expectKept = (object, isKept, rule = {}) =>
