@@ -30,7 +30,7 @@ function patternNotice(entry: RuleEntry): string | undefined {
     return `${pattern} is a regular expression, in which * repeats the character before it: for any characters, write ${quoted(meant)}`;
   }
   if (literal.endsWith('-')) return `${pattern} must match the whole name: write ${quoted(`${source}.*`)}`;
-  if (/[A-Z]/.test(literal) && !source.includes('(?i') && !hasFreeNames(entry))
+  if (/[A-Z]/.test(literal) && !/\(\?i|\\x/.test(source) && !hasFreeNames(entry))
     return `${pattern} has capital letters, and names have none: write them in lower case`;
   return undefined;
 }

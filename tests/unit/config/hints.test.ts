@@ -68,6 +68,7 @@ test.each<any>([
 
 test.each<any>([
   { pattern: 'ci-\\d*[A-Za-z-]*\\S.*' },
+  { pattern: 'ci\\x{2D}.+' },
   { pattern: '(?i)CI-(?P<Id>.+)' },
   { prefix: 'Team:', kinds: 'roles', when: 'true' },
   ...PRESET_NAMES.map((preset) => ({ preset })),
