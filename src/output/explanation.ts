@@ -28,10 +28,10 @@ function whyNotSelected(rule: Rule, kind: Kind, object: ApiObject): string {
   if (mismatch === 'namespace')
     return `the rule ${rule.name} is for the namespace ${rule.namespaces?.join(' or ') ?? ''}`;
   if (mismatch === 'prefix')
-    return `the rule ${rule.name} wants a name that starts with ${rule.prefixes.join(' or ')}`;
+    return `the rule ${rule.name} selects only names that start with ${rule.prefixes.join(' or ')}`;
   if (mismatch === 'pattern')
-    return `the rule ${rule.name} wants a whole name that matches ${rule.pattern?.source ?? ''}`;
-  if (mismatch) return `the rule ${rule.name} wants labels that meet ${mismatch.text}`;
+    return `the rule ${rule.name} selects only whole names that match ${rule.pattern?.source ?? ''}`;
+  if (mismatch) return `the rule ${rule.name} selects only labels that match ${mismatch.text}`;
   return 'it was created after the objects were read';
 }
 
@@ -88,7 +88,7 @@ function factsOf(entry: Entry): Fact[] {
     ...reasons.map(reasonFact),
     [
       reasons.at(-1)?.code === 'too-young' && reasons[0].code !== 'protected' ? 'old enough' : 'due',
-      due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing touches it`,
+      due && dueAt && `in ${spanOf(due.in)} (${dueAt}), if nothing changes it`,
     ],
     ['cascade', describeCascade(entry.takesAlong, Infinity)],
     ['after', after.length > 0 && someOf(after.map(labelOf), 10)],
@@ -105,7 +105,7 @@ function describeTime(at: number, secondsLeft: number): string {
 /** What an object's grace mark says by itself. */
 function fateByMark({ dueAt }: NonNullable<JsonObject['marked']>, marks: Marks = {}, now: number): string {
   if (marks.keep ?? marks.unreadable ?? (marks.keepUntil ?? -Infinity) > now)
-    return 'marked, but now protected, so the next run removes the mark';
+    return 'marked, but now protected, so the next run removes the grace mark';
   if (!dueAt) return 'marked, and will be deleted when the grace period of its rule ends';
   return `marked, and will be deleted after ${describeTime(parseTime(dueAt), parseTime(dueAt) - now)}`;
 }
@@ -129,7 +129,7 @@ function markFacts({ marked }: JsonObject): Fact[] {
   if (!marked) return [];
   const { at = 'an unknown time', rule } = marked;
   return [
-    ['marked', `at ${at}, by ${rule ? `the rule ${rule}` : 'a rule that the mark does not name'}`],
+    ['marked', `at ${at}, by ${rule ? `the rule ${rule}` : 'a rule that the grace mark does not name'}`],
     ['', HOW_TO_KEEP],
   ];
 }
