@@ -27,9 +27,9 @@ import { sweep } from './sweep';
 async function noticeOutsideConfiguration(source: Source, { settings, problems }: Session): Promise<void> {
   const { configured, namespace = [] } = settings;
   if (!configured) return;
-  const known = configured.selector && (await source.labelsOfNamespaces(namespace));
+  const known = configured.selector && (await source.findNamespaces(namespace));
   for (const name of namespace) {
-    const labels = known?.get(name);
+    const labels = known?.get(name)?.labels;
     const lacksLabels = labels && configured.selector?.some((requirement) => !meets(labels, requirement));
     if (!isInScope(configured, name) || lacksLabels)
       problems.notice(
@@ -122,13 +122,17 @@ async function explain(
     ),
   );
   if (report.entries.length > 0) return [];
-  if (report.read === undefined)
-    return (await findMarked(kind, subject.name, source, session)).map((object) =>
-      undecided(kind, object, undefined, source.scope),
-    );
+  const rules = report.read === undefined ? undefined : report.rules;
+  const found = rules
+    ? await findUnselected(kind, subject.name, source, report)
+    : await findMarked(kind, subject.name, source, session);
+  const namespaces = await source.findNamespaces(
+    found.filter(graceMarkOf).flatMap(({ metadata }) => metadata.namespace ?? []),
+  );
   return Promise.all(
-    (await findUnselected(kind, subject.name, source, report)).map(async (object) => {
-      const { json, marks } = undecided(kind, object, report.rules, source.scope);
+    found.map(async (object) => {
+      const { json, marks: own } = undecided(kind, object, rules, source.scope);
+      const marks = { ...namespaces.get(json.namespace)?.marks, ...own };
       const note = await cascadeNoteFor({ ...json, owners: ownersOf(object.metadata) }, reading, report);
       return { json: { ...json, note }, marks };
     }),

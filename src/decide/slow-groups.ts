@@ -12,7 +12,7 @@ const MAX_CPU_MS = 1500;
 
 function describeSlow(object: ObjectFacts): string {
   const fix = 'avoid a repeat inside a repeat, or delete the object';
-  return `the rules' \`group\` takes too long on ${labelOf(object)}, so the namespace ${object.namespace} is left alone: ${fix}`;
+  return `the rules' \`group\` takes too long on ${labelOf(object)}, so the namespace ${object.namespace} is not swept: ${fix}`;
 }
 
 /**

@@ -100,7 +100,8 @@ function whyNothing(rules: readonly Rule[], { snapshots, hints }: RunReading): s
   const reserved = rules.flatMap((rule) => hints.reserved.get(rule) ?? []);
   if (reserved[0]) return ` It fits only what no rule can select, because ${reserved[0]}.`;
   const own = snapshots.filter(({ namespace }) => rulesIn(rules, namespace).length > 0);
-  if (own.length === 0 && snapshots.length > 0) return " The run read nothing in the rule's namespaces.";
+  if (own.length === 0 && rules.some(({ namespaces }) => namespaces))
+    return " The run read nothing in the rule's namespaces.";
   const seen = rules.some(({ prefixes, pattern }) => prefixes.length > 0 || pattern)
     ? commonestPrefixes(own, rules).map(([prefix, count]) => `${prefix} (${formatCount(count)})`)
     : [];

@@ -170,7 +170,7 @@ export async function checkAccess(
   const unconfirmed = findings.flatMap((each) => (each.unconfirmed ? (each.namespace ?? []) : []));
   if (unconfirmed.length > 0) {
     cluster.problems.warn(
-      `cannot confirm that the namespace ${someOf(unconfirmed)} exists, or read its marks, without get on namespaces: ${RBAC_FIX}`,
+      `cannot confirm that the namespace ${someOf(unconfirmed)} exists, or read its keep labels, without get on namespaces: ${RBAC_FIX}`,
     );
   }
   const byNamespace = new Map(findings.map((each) => [each.namespace, each]));

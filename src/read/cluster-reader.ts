@@ -103,7 +103,7 @@ export class ClusterReader {
       .map(({ namespace }) => namespace);
     const marks = await namespaces.marksOf(names, place);
     if (!marks && scope.namespaces === 'all')
-      problems.notice('the sweeper/* marks on Namespaces were not read: grant list on namespaces');
+      problems.notice('the keep labels on Namespaces were not read: grant list on namespaces');
     return snapshots.map((snapshot) => ({ ...snapshot, marks: marks?.get(snapshot.namespace) }));
   }
 

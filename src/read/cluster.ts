@@ -24,7 +24,7 @@ import { labelOf } from '../util/text';
 import { type AccessOptions, checkAccess } from './access';
 import { ClusterReader } from './cluster-reader';
 import { FreshSnapshots } from './fresh-snapshots';
-import { Namespaces } from './namespaces';
+import { type NamespaceFacts, namespaceFactsOf, Namespaces } from './namespaces';
 import { listOrExplain } from './read-scope';
 import { type Observer, ReadSelection } from './reduce';
 import type { Origin, RunReading, Source, Survey } from './source';
@@ -119,14 +119,16 @@ export class Cluster implements Source {
     return (await Promise.all(namespaceScopesOf(this.scope).map(findIn))).flat();
   }
 
-  async labelsOfNamespaces(names: readonly string[]): Promise<Map<string, Record<string, string>>> {
+  async findNamespaces(names: readonly string[]): Promise<Map<string, NamespaceFacts>> {
+    const get = async (name: string): Promise<NamespaceFacts[]> => {
+      const metadata = await this.namespaces.metadataOf(name).catch(() => undefined);
+      return metadata ? [namespaceFactsOf(metadata, this.scope)] : [];
+    };
     const found =
       names.length > 1 && (await this.allows('list', NAMESPACE))
         ? await this.namespaces.list()
-        : await Promise.all(names.map((name) => this.namespaces.metadataOf(name).catch(() => undefined)));
-    return new Map(
-      found.filter((each) => each !== undefined).map(({ name, labels }) => [name, labels ?? {}]),
-    );
+        : (await Promise.all(names.map(get))).flat();
+    return new Map(found.map((each) => [each.name, each]));
   }
 
   /** Applies `--namespace-selector`, and points out exclusions that fit nothing. */

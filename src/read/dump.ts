@@ -35,7 +35,7 @@ import type { TypedObject } from './dump-parser';
 import { kindNamed, releasedVolumeOf } from './facts';
 import { valuesOf } from './marks';
 import { isSearched } from './mentions';
-import { namespaceFactsOf } from './namespaces';
+import { type NamespaceFacts, namespaceFactsOf } from './namespaces';
 import { OPTIONAL_SEARCH_KINDS } from './naming-fields';
 import { aliveState } from './owners';
 import { createReducer, type Observer, ReadSelection } from './reduce';
@@ -141,11 +141,9 @@ export class Dump implements Source {
     return { ...reading, now, isPartial: false, releasedVolumes, viewOf };
   }
 
-  labelsOfNamespaces(): Promise<Map<string, Record<string, string>>> {
-    const labels = this.#ofKind(NAMESPACE).map(
-      ({ metadata }) => [metadata.name, metadata.labels ?? {}] as const,
-    );
-    return Promise.resolve(new Map(labels));
+  findNamespaces(): Promise<Map<string, NamespaceFacts>> {
+    const found = this.#ofKind(NAMESPACE).map(({ metadata }) => namespaceFactsOf(metadata, this.scope));
+    return Promise.resolve(new Map(found.map((each) => [each.name, each])));
   }
 
   #ofKind({ id }: Kind): TypedObject[] {
@@ -172,17 +170,12 @@ export class Dump implements Source {
         );
       }
     }
-    const marks = new Map(
-      this.#ofKind(NAMESPACE).map(({ metadata }) => [
-        metadata.name,
-        namespaceFactsOf(metadata, this.scope).marks,
-      ]),
-    );
+    const namespaces = await this.findNamespaces();
     // No kind counts as listed, since the file may hold only some objects of it.
     const whole = { objects: inScope, listed: [], now, serverNow: now, beganAt: 0, endedAt: 0 };
     return splitByNamespace(whole, outside).map((snapshot) => ({
       ...snapshot,
-      marks: marks.get(snapshot.namespace),
+      marks: namespaces.get(snapshot.namespace)?.marks,
     }));
   }
 

@@ -29,7 +29,7 @@ export function namespaceFactsOf(metadata: Metadata, { selector = [] }: Scope): 
     : 'its namespace no longer has the labels of --namespace-selector';
   return {
     name: metadata.name,
-    labels: metadata.labels,
+    labels: metadata.labels ?? {},
     isSelected,
     isTerminating: Boolean(metadata.deletionTimestamp),
     marks: unlessEmpty({ ...teamMarksOf(metadata), protection }),

@@ -180,7 +180,7 @@ export class OwnerReader {
     const mayBeOptional = this.rules.some((rule) => isAllowedOwner(first, rule) && !readsOwners(rule));
     if (mayBeOptional && !(await cluster.allows('get', kind, place))) {
       cluster.problems.notice(
-        `the sweeper/* marks on owners of the kind ${kind.name} were not read: grant get on ${kind.id}`,
+        `the keep labels on owners of the kind ${kind.name} were not read: grant get on ${kind.id}`,
       );
       return forbidden(kind, lookUp.namespace);
     }

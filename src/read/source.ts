@@ -15,6 +15,7 @@ import {
 import { indexBy } from '../util/index-by';
 import type { AccessOptions } from './access';
 import type { FreshSnapshots } from './fresh-snapshots';
+import type { NamespaceFacts } from './namespaces';
 import type { Observer } from './reduce';
 import type { RuleHints } from './rule-hints';
 
@@ -84,8 +85,8 @@ export interface Source {
   survey(ruleSets: readonly (readonly Rule[])[], observe: Observer): Promise<Survey | undefined>;
   /** The metadata of the objects of this name, in any namespace that the scope names or excludes. */
   findNamed(kind: Kind, name: string): Promise<ApiObject[]>;
-  /** The labels of at least these namespaces, as far as they are known. */
-  labelsOfNamespaces(names: readonly string[]): Promise<Map<string, Record<string, string>>>;
+  /** At least these namespaces, as far as they are known. */
+  findNamespaces(names: readonly string[]): Promise<Map<string, NamespaceFacts>>;
 }
 
 /** `checkpoint` lets signals and timers run, and throws if the run was stopped. */

@@ -34,7 +34,7 @@ async function readableIn({ namespace, rules }: Place, cluster: Cluster): Promis
   }
   if (existence === 'forbidden')
     problems.notice(
-      `cannot confirm that the namespace ${namespace ?? ''} exists, or read its marks: grant get on namespaces`,
+      `cannot confirm that the namespace ${namespace ?? ''} exists, or read its keep labels: grant get on namespaces`,
     );
   return [{ namespace, rules, kinds: readable }];
 }

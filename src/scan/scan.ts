@@ -39,9 +39,9 @@ async function groupedBy(
   source: Source,
   problems: Problems,
 ): Promise<Scan['groups']> {
-  const known = await source.labelsOfNamespaces(namespaces.map(({ name }) => name));
+  const known = await source.findNamespaces(namespaces.map(({ name }) => name));
   const groups = indexBy(namespaces, ({ name }) => {
-    const labels = known.get(name);
+    const labels = known.get(name)?.labels;
     if (!labels) return [UNKNOWN_LABEL];
     return [Object.hasOwn(labels, label) ? String(labels[label]) : NO_LABEL];
   });

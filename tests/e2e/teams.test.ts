@@ -110,6 +110,14 @@ describe('a team member with no rules file', () => {
     expect((await ask('explain cm/job-1')).stdout).toMatch(/^.*: marked, but now protected/);
   });
 
+  test('sees that keeping the whole namespace worked', async () => {
+    const view = await cluster.get('ClusterRole', undefined, 'system:aggregate-to-view');
+    const { namespace, ask } = await marked(view.rules);
+    const keep = { metadata: { annotations: { 'sweeper/keep': 'true' } } };
+    await cluster.call('PATCH', pathOf('Namespace', undefined, namespace), keep);
+    expect((await ask('explain cm/job-1')).stdout).toMatch(/^.*: marked, but now protected/);
+  });
+
   test('learns it with only `get` on the one Secret', async () => {
     const { dueAt, ask } = await marked([
       { apiGroups: [''], resources: ['services'], verbs: ['get'] },
