@@ -150,6 +150,7 @@ export class ClusterReader {
       rules,
       kinds,
       reduce,
+      earlier: { objects: known, covers: isWanted },
     });
     const unreadable = malformed.filter((each) => isWanted(each.namespace));
     for (const { message } of unreadable) problems.fail(message);

@@ -1,7 +1,7 @@
 import { describeNamespaceScope, type NamespaceScope } from '../config/scope';
 import type { Client } from '../kube/client';
 import { affectsAllRequests, ApiError, describeFailure, OutOfTime } from '../kube/errors';
-import { includesKind, type Kind } from '../kube/kinds';
+import { includesKind, type Kind, POD } from '../kube/kinds';
 import { list, type Listed, type ListQuery, MAX_NESTING } from '../kube/list';
 import type { ApiObject } from '../kube/objects';
 import { resourceOf, ROLES } from '../model/resources';
@@ -9,6 +9,7 @@ import type { Rule } from '../model/rule';
 import type { ObjectFacts } from '../model/snapshot';
 import { labelOf } from '../util/text';
 import { pathsToKeep, reachesPastMetadata } from './body';
+import { type Earlier, readChangedPods } from './changed-pods';
 
 export interface ReadRequest {
   namespace: NamespaceScope;
@@ -16,6 +17,7 @@ export interface ReadRequest {
   kinds: readonly Kind[];
   /** Returns nothing for an object that is not wanted. */
   reduce: (kind: Kind, object: ApiObject) => ObjectFacts | undefined;
+  earlier: Earlier;
 }
 
 export function describeMalformed(
@@ -40,7 +42,7 @@ export async function listOrExplain<T>(client: Client, query: ListQuery<T>): Pro
 
 /** Each object once. A rule that names another version of the kind gets the fields of that version. */
 async function readKind(client: Client, kind: Kind, request: ReadRequest): Promise<Listed<ObjectFacts>> {
-  const { namespace, rules, reduce } = request;
+  const { namespace, rules, reduce, earlier } = request;
   const selecting = rules.filter(({ kinds }) => includesKind(kinds, kind));
   const metadataOnly =
     resourceOf(kind).asMetadata && !reachesPastMetadata(pathsToKeep(kind, selecting, rules));
@@ -52,7 +54,10 @@ async function readKind(client: Client, kind: Kind, request: ReadRequest): Promi
       tolerateMalformed: true,
       reduce: (object: ApiObject) => reduce(served, object),
     };
-    const listed = await listOrExplain(client, query);
+    const listOf = (each: ListQuery<ObjectFacts | undefined>): Promise<Listed<ObjectFacts | undefined>> =>
+      listOrExplain(client, each);
+    const changed = kind.id === POD.id ? await readChangedPods(query, earlier, listOf) : undefined;
+    const listed = changed ?? (await listOf(query));
     return { ...listed, items: listed.items.filter((object) => object !== undefined) };
   };
   const listed = await read(kind);

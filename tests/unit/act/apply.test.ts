@@ -28,6 +28,7 @@ async function run(
   }));
   const [outcomes, collected, recorded] = [{} as any, {}, []];
   const clock = () => state.now;
+  const rulesOf = (object) => swept.flatMap(({ selection }) => selection.rulesOf(object));
   const readAgain = async (earlier) => earlier.map((each) => ({ ...each, endedAt: state.now }));
   await apply(
     plans.map(async (plan) => [plan]),
@@ -36,7 +37,7 @@ async function run(
       clock,
       concurrency,
       markTime: 0,
-      selection: swept[0].selection,
+      selection: { rules: swept[0].selection.rules, rulesOf },
       complete: swept[0].complete,
       fresh: new FreshSnapshots(readAgain, clock, false),
       events: { record: async ({ object }) => void recorded.push(object.name) } as any,
