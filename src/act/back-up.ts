@@ -7,6 +7,7 @@ import { apiVersionOf, CONFIG_MAP, includesKind, SECRET } from '../kube/kinds';
 import { list, namedQuery, TooLarge } from '../kube/list';
 import type { Step } from '../model/decision';
 import type { ObjectFacts } from '../model/snapshot';
+import { collectGarbage } from '../util/garbage';
 import { labelOf } from '../util/text';
 
 /** One object of a megabyte can take 30 while it is parsed and encrypted. Its size is not known before it is read. */
@@ -36,6 +37,8 @@ async function save(
       describeFailure(`read ${labelOf(object)} in the namespace ${namespace} for its backup`, error),
     );
   });
+  // The text of a large answer is many times its object, and must be freed before the object is encrypted.
+  if (maxBytes === undefined) collectGarbage();
   const [current] = items;
   if (!current) return 'gone';
   if (current.metadata.uid !== uid || current.metadata.resourceVersion !== resourceVersion) return 'changed';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { getHeapStatistics } from 'node:v8';
+import { collectGarbage } from '../util/garbage';
 
 const MIB = 1024 * 1024;
 const MEASURE_EVERY_MS = 5;
@@ -12,14 +12,6 @@ const USABLE_SHARE = 0.85;
 const GARBAGE_SHARE = 0.03;
 /** Buffers that were read from the network and are dead. V8 would let tens of megabytes gather. */
 const MAX_DEAD_BUFFERS = 3 * MIB;
-
-let fullCollection: (() => void) | undefined;
-
-function collectGarbage(): void {
-  if (!fullCollection) setFlagsFromString('--expose-gc');
-  fullCollection ??= runInNewContext('gc') as () => void;
-  fullCollection();
-}
 
 /** What the kernel cannot reclaim. The resident size would also count Node's own binary. */
 function anonymousMemory(): number {
