@@ -44,6 +44,19 @@ function alwaysDecides(earlier: SpelledRule, later: SpelledRule): boolean {
   );
 }
 
+/** Only a rule whose prefix begins a later rule's can cover that one, so the others need not be compared. */
+function coveringRules(rules: readonly SpelledRule[]): (later: SpelledRule, index: number) => SpelledRule[] {
+  const byPrefix = indexBy(rules.entries(), ([, { prefixes }]) => (prefixes.length > 0 ? prefixes : ['']));
+  return (later, index) => {
+    const [own = ''] = later.prefixes;
+    return Array.from({ length: own.length + 1 }, (_, length) => byPrefix.get(own.slice(0, length)) ?? [])
+      .flat()
+      .filter(([position, earlier]) => position < index && alwaysDecides(earlier, later))
+      .sort(([a], [b]) => a - b)
+      .map(([, earlier]) => earlier);
+  };
+}
+
 function describeUnknown(spelling: string): string {
   const meant = nearestTo(
     spelling,
@@ -55,8 +68,9 @@ function describeUnknown(spelling: string): string {
 /** What `sweeper validate` points out in rules that are valid. */
 export function lintRules(rules: readonly SpelledRule[]): string[] {
   const byPreset = indexBy(rules, ({ preset }) => (preset ? [preset] : undefined));
+  const coveringOf = coveringRules(rules);
   return rules.flatMap((rule, index) => {
-    const covering = rules.slice(0, index).filter((each) => alwaysDecides(each, rule));
+    const covering = coveringOf(rule, index);
     const deciding = rule.kinds
       .map(idOf)
       .map((id) => covering.find(({ kinds }) => kinds.some((kind) => idOf(kind) === id))?.name);

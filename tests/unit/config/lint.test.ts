@@ -10,6 +10,7 @@ const pods = { kinds: ['pods'], when: 'true', abandoned: 'true' };
 test.each<any>([
   [ci(), ci(), true],
   [ci({ when: 'true' }), { prefix: ['ci-a', 'ci-b'], selector: 'a', kinds: ['Job'] }, true],
+  [{ prefix: ['cd-', 'ci'] }, ci(), true],
   [{ selector: 'a=1' }, ci({ selector: 'b,a=1' }), true],
   [{ pattern: 'ci-.*' }, { pattern: 'ci-.*' }, true],
   [{ all: true, kinds: ['jobs'] }, ci({ kinds: ['jobs.batch'] }), true],
@@ -23,6 +24,12 @@ test.each<any>([
 ])('after %j, the rule %j never decides: %s', async (earlier, later, never) => {
   const notice = expect.stringMatching(/^rule rule-2: it never decides, because the earlier rule rule-1/);
   expect(await noticesOf(earlier, later)).toEqual(never ? [notice] : []);
+});
+
+test('the notice names the first rule that covers, though a later one has a shorter prefix', async () => {
+  expect(await noticesOf({ prefix: 'ci-a' }, ci(), { prefix: 'ci-ab' })).toEqual([
+    expect.stringMatching(/^rule rule-3: it never decides, because the earlier rule rule-1 always/),
+  ]);
 });
 
 test.each<any>([
