@@ -6,6 +6,8 @@ import { setFlagsFromString } from 'node:v8';
 // These only take effect if they are set before the bundle loads.
 setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--heap-growing-percent=20');
+// With so small a heap, waking other threads for each collection costs more than their help saves.
+setFlagsFromString('--no-parallel-scavenge');
 // The optimising compilers take 10 MiB, and more time than a short run wins back.
 setFlagsFromString('--no-opt');
 setFlagsFromString('--no-maglev');

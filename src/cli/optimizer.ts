@@ -5,7 +5,7 @@ const MIB = 1024 * 1024;
 const MIN_WRITES = 3000;
 const MEMORY_TARGET = 128 * MIB;
 /** The compiler takes about 15 MiB. The rest is for reading a namespace again. */
-const MEMORY_NEEDED = 48 * MIB;
+const MEMORY_NEEDED = 40 * MIB;
 
 /** Turns on the optimising compiler that `bin/sweeper.js` turned off, if many writes follow and memory allows. */
 export function optimizeForWrites(writes: number): void {
