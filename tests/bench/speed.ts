@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniqueName } from '../harness/cluster';
+import { startControlPlane } from '../harness/control-plane';
 import { startFaultProxy } from '../harness/fault-proxy';
 import { pathOf } from '../harness/kinds';
 import { pod, times } from '../harness/objects';
@@ -12,22 +13,35 @@ import { findTool } from '../harness/tools';
 import { fill, finishedJobs, orphans } from './fixtures';
 import { expecting, inTurns, measureKubectl, measureSweeper, mib, ratio, s, secondsFor } from './measure';
 
+async function measureSockets(cluster, ...args) {
+  const { server, tokens } = cluster.address;
+  const raw = [join(ROOT, 'tests/bench/raw-deletes.js'), server, cluster.certificateFile, tokens.admin];
+  return { seconds: await secondsFor(() => mustRun(process.execPath, [...raw, ...args])) };
+}
+
+/** Each run gets a control plane of its own, because etcd is several times slower after this many deletes. */
+const amongFinishedJobs = (count, measure) => async () => {
+  const { cluster, stop } = await startControlPlane();
+  const namespace = await fill(cluster, finishedJobs(count));
+  const measured = await measure(cluster, namespace);
+  if ((await cluster.list('Job', namespace)).length > 0) throw new Error('Jobs were left behind');
+  stop();
+  return measured;
+};
+
 /** The ways to empty a namespace of `count` Secrets. Each starts from a new one. */
 function contendersFor(cluster, count) {
-  const { server, tokens, folder } = cluster.address;
+  const { folder } = cluster.address;
   const emptying = (measure) => async () => {
     const namespace = await fill(cluster, orphans(count));
     const run = await measure(namespace);
     if ((await cluster.list('Secret', namespace)).length > 0) throw new Error('Secrets were left behind');
     return run;
   };
-  const raw = [join(ROOT, 'tests/bench/raw-deletes.js'), server, cluster.certificateFile, tokens.admin];
   const pipeline = `"$KUBECTL" get secrets -o name | xargs -P 16 -n ${Math.ceil(count / 16)} "$KUBECTL" delete --wait=false`;
   return {
     sweeper: emptying((namespace) => measureSweeper(cluster, `run -n ${namespace}`)),
-    sockets: emptying(async (namespace) => ({
-      seconds: await secondsFor(() => mustRun(process.execPath, [...raw, namespace])),
-    })),
+    sockets: emptying((namespace) => measureSockets(cluster, namespace)),
     kubectl: emptying((namespace) => measureKubectl(cluster, cluster.kubeconfig({ namespace }), pipeline)),
     backup: emptying(async (namespace) => {
       const [key] = /age1\w+/.exec(await mustRun(findTool('age-keygen'), []));
@@ -90,19 +104,15 @@ export const SPEED = {
     ];
   },
 
-  async *finished({ cluster }) {
-    const { server, tokens } = cluster.address;
-    const raw = [join(ROOT, 'tests/bench/raw-deletes.js'), server, cluster.certificateFile, tokens.admin];
+  async *finished() {
     for (const count of [5000, 10_000]) {
-      // Both are made first, so that neither run meets what etcd must clean up after the other.
-      const [first, second] = [
-        await fill(cluster, finishedJobs(count)),
-        await fill(cluster, finishedJobs(count)),
-      ];
-      const run = await expecting('done', count * 3, measureSweeper(cluster, `run -n ${first}`));
-      const limit = await secondsFor(() => mustRun(process.execPath, [...raw, second, 'jobs']));
-      if ((await cluster.list('Job', second)).length > 0) throw new Error('Jobs were left behind');
-      for (const namespace of [first, second]) await cluster.empty(namespace);
+      const { run, sockets } = await inTurns(3, {
+        run: amongFinishedJobs(count, (cluster, namespace) =>
+          expecting('done', count * 3, measureSweeper(cluster, `run -n ${namespace}`)),
+        ),
+        sockets: amongFinishedJobs(count, (cluster, namespace) => measureSockets(cluster, namespace, 'jobs')),
+      });
+      const limit = sockets.seconds;
       yield [
         `${count.toLocaleString('en')} finished Jobs, each with its pod, Secret and PVC`,
         'at most 1.5 × raw sockets, and 128 MiB',
