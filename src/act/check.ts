@@ -35,11 +35,15 @@ export function checkFor(
   const { namespace } = progress.first.snapshot;
   let latest: { snapshot: Snapshot; steps: Set<Step>; second: Promise<SecondPlan> } | undefined;
   let mostSteps = MOST_STEPS;
+  /** The last snapshot on which a check has passed. */
+  let used: Snapshot | undefined;
 
   const cancellationOf = async (step: Step, snapshot: Snapshot): Promise<Outcome | undefined> => {
     // The plan was made on that snapshot, and removing a mark is safe on any.
     if (snapshot === progress.first.snapshot || step.action === 'unmark') return undefined;
     if (latest?.snapshot !== snapshot || !latest.steps.has(step)) {
+      // The last plan had too few steps for the time that its snapshot stays fresh.
+      if (latest?.snapshot === snapshot) mostSteps = Math.min(mostSteps * 2, MOST_STEPS);
       const steps = [step, ...unfinished(mostSteps)];
       latest = { snapshot, steps: new Set(steps), second: complete(progress.planAgain(steps, snapshot)) };
     }
@@ -57,11 +61,15 @@ export function checkFor(
       if (cancelled) return { cancelled };
       const checkedAt = clock();
       // In a very large namespace, any plan can take longer than a list of pods stays fresh.
-      if (fresh.isFresh(snapshot, withPods && round < MAX_ROUNDS))
+      if (fresh.isFresh(snapshot, withPods && round < MAX_ROUNDS)) {
+        used = snapshot;
         return {
           isStillChecked: () => clock() - checkedAt < JUST_CHECKED_MS || fresh.isFresh(snapshot, withPods),
         };
-      if (latest?.snapshot === snapshot) mostSteps = Math.ceil(latest.steps.size / SHRINK_FACTOR);
+      }
+      // Every snapshot gets too old in the end. Only one that was never used shows that planning is too slow.
+      if (latest?.snapshot === snapshot && used !== snapshot)
+        mostSteps = Math.ceil(latest.steps.size / SHRINK_FACTOR);
     }
     const error = `checking the namespace ${namespace} again takes too long: check the API server`;
     return { cancelled: skipped('it could not be checked again in time', error) };

@@ -116,7 +116,7 @@ describe('when planning again takes time', () => {
   /** Each look-up of an owner takes `seconds`, on the run's clock. */
   async function checkWith(objects, { seconds = 0, rule = {}, readable = true }) {
     const { plan, rules, selection, steps } = await sweep({ objects, rule });
-    const state = { now: 15_000, reads: 0, asked: [] };
+    const state = { now: 15_000, reads: 0, asked: [], sizes: [] };
     const clock = () => state.now + state.asked.length * seconds * 1000;
     const readAgain = async () => {
       state.reads++;
@@ -127,11 +127,17 @@ describe('when planning again takes time', () => {
     const fresh = new FreshSnapshots(readAgain, clock, false);
     fresh.add(plan.snapshot);
     const complete = completerOf({ objects }, selection, state.asked);
-    const check = checkFor(new Progress(plan, selection), (count) => steps.slice(0, count), {
-      fresh,
-      complete,
-      clock,
-    });
+    let started = 0;
+    const unfinished = (count) => {
+      const next = steps.slice(started, started + count);
+      state.sizes.push(next.length);
+      return next;
+    };
+    const checkStep = checkFor(new Progress(plan, selection), unfinished, { fresh, complete, clock });
+    const check = (step) => {
+      started = steps.indexOf(step);
+      return checkStep(step);
+    };
     return { state, steps, check };
   }
   const owned = times(100, (index) => secret(`ci-${index}`, { owner: object('Widget', `w-${index}`) }));
@@ -148,6 +154,21 @@ describe('when planning again takes time', () => {
     const { state, steps, check } = await checkWith(owned, { seconds: 1 });
     expect((await check(steps[0])).cancelled).toBeUndefined();
     expect([state.reads, state.asked.length]).toEqual([2, 107]);
+  });
+
+  test('plans grow again when their steps are done before the snapshot is too old', async () => {
+    const { state, steps, check } = await checkWith(owned, { seconds: 0.15 });
+    for (const step of steps.slice(0, 22)) expect((await check(step)).cancelled).toBeUndefined();
+    expect(state.sizes).toEqual([100, 7, 14, 28]);
+  });
+
+  test('a snapshot that has served steps and then gets too old does not make the next plan smaller', async () => {
+    const { state, steps, check } = await checkWith(owned, {});
+    await check(steps[0]);
+    const checking = check(steps[1]);
+    state.now += 15_000;
+    expect((await checking).cancelled).toBeUndefined();
+    expect(state.sizes).toEqual([100, 99]);
   });
 
   test('a step whose own plan is always too late is skipped, with an error', async () => {
