@@ -47,10 +47,12 @@ function alwaysDecides(earlier: SpelledRule, later: SpelledRule): boolean {
 /** Only a rule whose prefix begins a later rule's can cover that one, so the others need not be compared. */
 function coveringRules(rules: readonly SpelledRule[]): (later: SpelledRule, index: number) => SpelledRule[] {
   const byPrefix = indexBy(rules.entries(), ([, { prefixes }]) => (prefixes.length > 0 ? prefixes : ['']));
+  const lengths = [...new Set([...byPrefix.keys()].map(({ length }) => length))];
   return (later, index) => {
     const [own = ''] = later.prefixes;
-    return Array.from({ length: own.length + 1 }, (_, length) => byPrefix.get(own.slice(0, length)) ?? [])
-      .flat()
+    return lengths
+      .filter((length) => length <= own.length)
+      .flatMap((length) => byPrefix.get(own.slice(0, length)) ?? [])
       .filter(([position, earlier]) => position < index && alwaysDecides(earlier, later))
       .sort(([a], [b]) => a - b)
       .map(([, earlier]) => earlier);
