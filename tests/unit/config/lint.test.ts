@@ -30,6 +30,9 @@ test('the notice names the first rule that covers, though a later one has a shor
   expect(await noticesOf({ prefix: 'ci-a' }, ci(), { prefix: 'ci-ab' })).toEqual([
     expect.stringMatching(/^rule rule-3: it never decides, because the earlier rule rule-1 always/),
   ]);
+  expect(await noticesOf({ prefix: 'cd-' }, { prefix: 'ci-a' }, ci(), { prefix: 'ci-ab' })).toEqual([
+    expect.stringMatching(/^rule rule-4: it never decides, because the earlier rule rule-2 always/),
+  ]);
 });
 
 test.each<any>([
