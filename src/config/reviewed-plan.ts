@@ -27,8 +27,8 @@ export async function readReviewedPlan(path: string, budget: Interruptible): Pro
     new InputError(`--only: ${inputName(path)} ${cause}: save a plan with sweeper run --dry-run -o json`);
   const text = await readText(path, MAX_PLAN_MIB, budget);
   const entries: Entry[] = [];
-  const splitter = new ListSplitter((json, nesting) =>
-    entries.push(entryOf(nesting <= MAX_NESTING && tryParseJson(json))),
+  const splitter = new ListSplitter(MAX_NESTING, (json, isTooDeep) =>
+    entries.push(entryOf(!isTooDeep && tryParseJson(json))),
   );
   for (let start = 0; start < text.length; start += CHUNK) {
     splitter.write(Buffer.from(text.slice(start, start + CHUNK)));

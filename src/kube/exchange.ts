@@ -23,6 +23,8 @@ export interface Exchange<T> {
 
 /** Far above the largest object that etcd holds. */
 const MAX_HELD_MIB = 16;
+/** Holds several pods. `ListSplitter` is slower on an object that is cut in two. */
+const CHUNK_BYTES = 64 * 1024;
 
 /** Throws if a reader holds too much. A small compressed answer can expand to any size. */
 export function checkHeldBytes(size: number): void {
@@ -84,7 +86,7 @@ export function exchange<T>(task: Exchange<T>): Promise<T> {
       response.on('error', fail).on('data', () => timer.refresh());
       const reader = task.read(response);
       if (response.headers['content-encoding'] === 'gzip') {
-        gunzip = response.pipe(createGunzip()).on('error', () => {
+        gunzip = response.pipe(createGunzip({ chunkSize: CHUNK_BYTES })).on('error', () => {
           fail(incompleteAnswer());
         });
       }

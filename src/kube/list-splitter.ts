@@ -1,10 +1,20 @@
 import { StringDecoder } from 'node:string_decoder';
 
-/** Everything up to the next bracket outside a string, or up to a string that does not end. */
-const TO_NEXT_BRACKET = /[^"{}[\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"{}[\]]*)*/sy;
 /** Inside a string, everything up to its closing quote, or up to a backslash that ends the text. */
 const TO_CLOSING_QUOTE = /[^"\\]*(?:\\.[^"\\]*)*/sy;
 const PLACEHOLDER = '0';
+
+/** The pattern for text in which every string ends, and every bracket closes within so many levels. */
+function completeWithin(levels: number): string {
+  const plain = String.raw`[^"{}[\]]*`;
+  const nested = levels > 0 ? String.raw`|[{[]${completeWithin(levels - 1)}[}\]]` : '';
+  return `${plain}(?:(?:"${TO_CLOSING_QUOTE.source}"${nested})${plain})*`;
+}
+
+const TO_NEXT_BRACKET = new RegExp(completeWithin(0), 'sy');
+/** A pod has hundreds of brackets, and one match passes them several times faster than a loop does. */
+const SKIPPED_LEVELS = 10;
+const PAST_NESTED_VALUES = new RegExp(completeWithin(SKIPPED_LEVELS), 'sy');
 
 /**
  * Cuts the items out of a JSON list as its bytes arrive, so that a page of 500 large pods is never in
@@ -18,15 +28,18 @@ export class ListSplitter {
   #inItem = false;
   #inString = false;
   #item = '';
-  #itemNesting = 0;
+  #isTooDeep = false;
   #envelope = '';
   /** A backslash that the last chunk ended with, whose character is still to come. */
   #backslash = '';
   /** The first position in the current chunk that is in neither `#item` nor `#envelope` yet. */
   #start = 0;
 
-  /** `nesting` counts the levels of objects and arrays, the item itself included. */
-  constructor(private readonly onItem: (json: string, nesting: number) => void) {}
+  /** `maxNesting` counts the levels of objects and arrays, the item itself included. */
+  constructor(
+    private readonly maxNesting: number,
+    private readonly onItem: (json: string, isTooDeep: boolean) => void,
+  ) {}
 
   /** The size of the unfinished item and of what is around the items. */
   get heldBytes(): number {
@@ -55,15 +68,15 @@ export class ListSplitter {
     } else if (this.#depth === 3 && this.#inArray) {
       this.#envelope += text.slice(this.#start, at) + PLACEHOLDER;
       this.#inItem = true;
-      this.#itemNesting = 1;
+      this.#isTooDeep = false;
       this.#start = at;
-    } else if (this.#depth - 2 > this.#itemNesting) {
-      this.#itemNesting = this.#depth - 2;
+    } else if (this.#depth - 2 > this.maxNesting) {
+      this.#isTooDeep = true;
     }
   }
 
   #endItem(text: string, end: number): void {
-    this.onItem(this.#item + text.slice(this.#start, end), this.#itemNesting);
+    this.onItem(this.#item + text.slice(this.#start, end), this.#isTooDeep);
     this.#item = '';
     this.#inItem = false;
     this.#start = end;
@@ -75,7 +88,9 @@ export class ListSplitter {
   }
 
   #skip(text: string, from: number): number {
-    const pattern = this.#inString ? TO_CLOSING_QUOTE : TO_NEXT_BRACKET;
+    const maySkipLevels = this.#inItem && this.#depth - 2 + SKIPPED_LEVELS <= this.maxNesting;
+    const outsideStrings = maySkipLevels ? PAST_NESTED_VALUES : TO_NEXT_BRACKET;
+    const pattern = this.#inString ? TO_CLOSING_QUOTE : outsideStrings;
     pattern.lastIndex = from;
     pattern.test(text);
     return pattern.lastIndex;

@@ -59,11 +59,11 @@ function pageReader<T>(
       throw new ApiError(`${namespace && `${namespace}/`}${name} ${fault}: fix or delete it`);
     malformed.push({ namespace, name });
   };
-  const splitter = new ListSplitter((json, nesting) => {
+  const splitter = new ListSplitter(MAX_NESTING, (json, isTooDeep) => {
     const object = form.objectOf(tryParseJson(json));
     if (object === NO_OBJECT) return;
     if (!isApiObject(object) || !belongsTo(query, object)) throw notTheList();
-    if (nesting > MAX_NESTING) {
+    if (isTooDeep) {
       leaveOut(object, `is nested more than ${MAX_NESTING} levels deep`);
       return;
     }

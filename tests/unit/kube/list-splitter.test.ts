@@ -10,7 +10,7 @@ const items = fc.array(fc.dictionary(awkwardText, fc.oneof(awkwardText, fc.jsonV
 
 function split(bytes, chunkSize) {
   const found = [];
-  const splitter = new ListSplitter((json) => found.push(json));
+  const splitter = new ListSplitter(200, (json) => found.push(json));
   for (let start = 0; start < bytes.length; start += chunkSize)
     splitter.write(bytes.subarray(start, start + chunkSize));
   return { found, envelope: splitter.end() };
@@ -20,7 +20,7 @@ test('it finds the same items wherever the chunks end', () => {
   const property = fc.property(
     items,
     awkwardText,
-    fc.integer({ min: 1, max: 50 }),
+    fc.integer({ min: 1, max: 200 }),
     (listed, token, chunkSize) => {
       const list = { items: listed, metadata: { continue: token } };
       expect(split(Buffer.from(JSON.stringify(list)), chunkSize)).toEqual({
@@ -40,15 +40,21 @@ test('a list that is cut anywhere has no envelope', () => {
   fc.assert(property, SEEDED);
 });
 
-test("each item's nesting is counted, without the brackets in its strings", () => {
-  const nestings = [];
-  const splitter = new ListSplitter((_, nesting) => nestings.push(nesting));
-  splitter.write(Buffer.from('{"metadata":{"a":[[[[]]]]},"items":[{},{"a":[{}],"b":{}},{"a":"[[[["}]}'));
-  expect(nestings).toEqual([1, 3, 1]);
+test('an item is too deep exactly if it passes the limit, without the brackets in its strings', () => {
+  const nested = (levels) => (levels > 0 ? [{}, nested(levels - 1), '[[[['].slice(levels > 1 ? 0 : 1) : 0);
+  const levels = fc.integer({ min: 1, max: 30 });
+  const property = fc.property(levels, fc.array(levels), fc.nat(2000), (limit, depths, cut) => {
+    const found = [];
+    const splitter = new ListSplitter(limit, (_, isTooDeep) => found.push(isTooDeep));
+    const bytes = Buffer.from(JSON.stringify({ metadata: { a: nested(40) }, items: depths.map(nested) }));
+    for (const chunk of [bytes.subarray(0, cut), bytes.subarray(cut)]) splitter.write(chunk);
+    expect(found).toEqual(depths.map((depth) => depth > limit));
+  });
+  fc.assert(property, SEEDED);
 });
 
 test('a string that does not end counts as held', () => {
-  const splitter = new ListSplitter(() => undefined);
+  const splitter = new ListSplitter(200, () => undefined);
   for (const text of ['{"items":[{"a":"', 'x'.repeat(1000), 'x'.repeat(1000)])
     splitter.write(Buffer.from(text));
   expect(splitter.heldBytes).toBeGreaterThan(2000);
