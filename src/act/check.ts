@@ -6,7 +6,7 @@ import type { FreshSnapshots } from '../read/fresh-snapshots';
 import type { Complete } from '../read/source';
 
 /** More steps than are carried out while a snapshot is fresh. A plan for all of 100,000 would not fit in memory. */
-const MOST_STEPS = 8000;
+const MOST_STEPS = 16_000;
 /** If a snapshot is too old by the time that its plan is ready, the next plan is for fewer steps. */
 const SHRINK_FACTOR = 16;
 const MAX_ROUNDS = 3;

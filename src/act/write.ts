@@ -13,6 +13,7 @@ import { list, namedQuery } from '../kube/list';
 import { annotateObject, deleteObject, type WriteHooks } from '../kube/requests';
 import type { Step } from '../model/decision';
 import { OPERATIONS, type Outcome, skipped, type Times } from '../model/operations';
+import { getOrAdd } from '../util/index-by';
 import { messageOf } from '../util/problems';
 import { labelOf } from '../util/text';
 import { backUp } from './back-up';
@@ -41,10 +42,13 @@ const DONE: Outcome = { result: 'done' };
 const GONE: Outcome = { result: 'gone' };
 const CHANGED: Outcome = { result: 'changed' };
 
+/** By note. A finalizer holds every PVC for a moment, so thousands share one. */
+const HELD = new Map<string, Outcome>();
+
 function deleted(finalizers: readonly string[] = []): Outcome {
-  return finalizers.length > 0
-    ? { result: 'done', held: true, note: `held by ${finalizers.join(', ')}` }
-    : DONE;
+  if (finalizers.length === 0) return DONE;
+  const note = `held by ${finalizers.join(', ')}`;
+  return getOrAdd(HELD, note, () => ({ result: 'done', held: true, note }));
 }
 
 async function request(step: Step, { client, times }: WriteContext, hooks: WriteHooks): Promise<Outcome> {

@@ -94,7 +94,7 @@ async function act(
     const steps = plans.reduce((count, { decisions }) => count + decisions.filter(isStep).length, 0);
     total += steps;
     terminal.addWork('Sweeping', steps);
-    optimizeForWrites(total);
+    optimizeForWrites(total, report.read ?? 0);
     return plans;
   });
   await apply(counted, {

@@ -69,9 +69,9 @@ export function withCascades(decisions: readonly Decision[], relations: Relation
     const isListed =
       hasOneOwner(object) &&
       after.some(({ uid, propagation }) => uid === object.owners[0]?.uid && propagation !== 'Orphan');
-    const [, ...below] = isListed
-      ? []
-      : relations.withDescendants(object, (each) => cascade.collected.has(each));
+    const isCollected = (each: ObjectFacts): boolean => cascade.collected.has(each);
+    // `slice` leaves no spare room in the list, and there may be tens of thousands of them.
+    const below = isListed ? [] : [...relations.withDescendants(object, isCollected)].slice(1);
     return {
       object,
       rule,
@@ -87,8 +87,9 @@ export function withCascades(decisions: readonly Decision[], relations: Relation
 /** A cascade over what a plan's deletes take along, for following the deletes as they happen. */
 export function plannedCascade({ decisions }: Plan): Cascade {
   const dependents = new Set(decisions.flatMap(({ takesAlong }) => takesAlong ?? NO_OBJECTS));
-  const owners = decisions.filter(({ action }) => action === 'delete' && dependents.size > 0);
-  const planned = new Set([...dependents, ...owners.map(({ object }) => object)].map(({ uid }) => uid));
-  // Any other owner was not known to be alive, or the plan would not have listed the dependent.
-  return Cascade.among(dependents, ({ uid }) => !planned.has(uid));
+  // An owner that the plan does not delete was not known to be alive, or the plan would not have listed the dependent.
+  const gone = new Set([...dependents].flatMap(({ owners }) => owners.map(({ uid }) => uid)));
+  for (const { uid } of dependents) gone.delete(uid);
+  for (const { action, object } of decisions) if (action === 'delete') gone.delete(object.uid);
+  return Cascade.among(dependents, ({ uid }) => gone.has(uid));
 }

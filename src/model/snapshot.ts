@@ -231,7 +231,8 @@ export function objectOf(owner: OwnerState): ObjectFacts | undefined {
 }
 
 export function referenceTo(kind: Kind, name: string): string {
-  return `${kind.name}/${name}`;
+  // Unlike `+`, this makes one string and not a pair of them.
+  return [kind.name, name].join('/');
 }
 
 /** Stands for the ordinal in the names of a StatefulSet's claims. */

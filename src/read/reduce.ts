@@ -86,7 +86,7 @@ function addUses(facts: ObjectFacts, object: ApiObject, candidates: Candidates):
     const mentions = resource.role === 'data' ? [] : mentionsOf(kind, object, candidates);
     if (mentions.length > 0) facts.mentions = mentions;
   }
-  if (uses.size > 0) facts.uses = [...uses];
+  if (uses.size > 0) facts.uses = [...uses].map((each) => candidates.shared(each));
 }
 
 function addLabels(facts: ObjectFacts, { labels }: Metadata, candidates: Candidates): void {
