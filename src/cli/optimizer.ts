@@ -6,7 +6,7 @@ const MIN_WRITES = 3000;
 const MEMORY_TARGET = 128 * MIB;
 const COMPILER_BYTES = 10 * MIB;
 /** What a run still needs after its plan: for the outcomes, and for reading and planning again. */
-const BYTES_PER_OBJECT = 350;
+const BYTES_PER_OBJECT = 250;
 
 /** Turns on the optimising compiler that `bin/sweeper.js` turned off, if many writes follow and memory allows. */
 export function optimizeForWrites(writes: number, objectsRead: number): void {
