@@ -106,7 +106,8 @@ export const SPEED = {
 
   async *finished() {
     for (const count of [5000, 10_000]) {
-      const { run, sockets } = await inTurns(3, {
+      // The contenders run a minute apart, and a machine's speed can change by a third in that time.
+      const { run, sockets } = await inTurns(7, {
         run: amongFinishedJobs(count, (cluster, namespace) =>
           expecting('done', count * 3, measureSweeper(cluster, `run -n ${namespace}`)),
         ),
