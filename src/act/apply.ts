@@ -33,13 +33,12 @@ const NOT_PERMITTED = skipped('a permission is missing');
 class Queue implements Load {
   failing: Load['failing'];
   isApart = false;
+  waiting = 0;
   readonly underWay = new Map<ObjectFacts, { step: Step; ended: Promise<void> }>();
   readonly #steps: readonly Step[];
   readonly #progress: Progress;
   readonly #check: WriteContext['check'];
-  readonly #prerequisitesOf = perList((after) =>
-    Promise.all(after.flatMap((object) => this.underWay.get(object)?.ended ?? [])),
-  );
+  readonly #prerequisitesOf = perList((after) => after.filter((object) => this.underWay.has(object)));
   readonly #sharedFailures = new Map<string, Outcome>();
   readonly #refusals = new Refusals();
   #turn = { hasWorked: false };
@@ -90,7 +89,13 @@ class Queue implements Load {
   async #run(step: Step): Promise<void> {
     const { client, backups, markTime, events, mayWrite, mayCreateEvents, onOutcome } = this.context;
     const { namespace } = this.plan.snapshot;
-    await this.#prerequisitesOf(step.after);
+    for (const object of this.#prerequisitesOf(step.after)) {
+      const prerequisite = this.underWay.get(object);
+      if (!prerequisite) continue;
+      this.waiting++;
+      await prerequisite.ended;
+      this.waiting--;
+    }
     const times = { now: this.#serverTime(), markTime };
     const context = { client, backups, times, check: this.#check, mayRetry: this.#mayRetry };
     const untried = (await mayWrite(namespace)) ? this.#refusals.outcomeFor(step) : NOT_PERMITTED;

@@ -2,11 +2,15 @@ import type { Step } from '../model/decision';
 
 /** If more namespaces are throttled, it is the server that is busy, and going on with others would not help. */
 const MANY_THROTTLED = 4;
+/** For each request, so many steps may wait for their prerequisites without being counted: a Job's Secret and claim. */
+const WAITING_PER_REQUEST = 2;
 
 /** The steps of one namespace, as far as it matters for whose turn it is. */
 export interface Load {
   readonly next: Pick<Step, 'action'> | undefined;
   readonly underWay: { readonly size: number };
+  /** The steps under way that wait for their prerequisites. */
+  readonly waiting: number;
   /** How its last write failed, unless one has worked since. */
   readonly failing?: 'throttled' | 'failed';
   /** Its writes have failed at some time, so its steps do not count against those of the others. */
@@ -15,6 +19,11 @@ export interface Load {
 
 const underWayIn = (queues: readonly Load[]): number =>
   queues.reduce((sum, { underWay }) => sum + underWay.size, 0);
+
+function hasRoomFor(queues: readonly Load[], concurrency: number): boolean {
+  const waiting = queues.reduce((sum, queue) => sum + queue.waiting, 0);
+  return underWayIn(queues) - Math.min(waiting, concurrency * WAITING_PER_REQUEST) < concurrency;
+}
 
 /** Whether a namespace whose write has just failed goes on apart from the others. */
 export function goesApart({ failing }: Load, queues: readonly Load[]): boolean {
@@ -32,10 +41,10 @@ export function nextQueue<T extends Load>(queues: readonly T[], concurrency: num
   const hasRoom = (queue: Load): boolean =>
     queue.failing
       ? queue.underWay.size < concurrency / 4 && failing < concurrency / 2
-      : queue.underWay.size < concurrency;
+      : hasRoomFor([queue], concurrency);
   const found = apart.find((queue) => queue.next && hasRoom(queue));
-  if (found ?? underWayIn(queues) - underWayIn(apart) >= concurrency) return found;
-  const waiting = queues.filter(({ next, isApart }) => next && !isApart);
+  const together = queues.filter(({ isApart }) => !isApart);
+  if (found ?? !hasRoomFor(together, concurrency)) return found;
   // Deletes and marks go before reports.
-  return waiting.find(({ next }) => next?.action !== 'report') ?? waiting[0];
+  return together.find(({ next }) => next && next.action !== 'report') ?? together.find(({ next }) => next);
 }

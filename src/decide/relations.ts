@@ -145,8 +145,10 @@ export class Relations {
   /** The objects that reference it. */
   usersOf({ kind, name }: ObjectFacts): readonly ObjectFacts[] {
     if (!resourceOf(kind).referable) return NONE;
-    const names = kind.id === CLAIM.id ? new Set([name, name.replace(/-\d+$/, ANY_ORDINAL)]) : [name];
-    return [...names].flatMap((each) => this.#users.get(referenceTo(kind, each)) ?? NONE);
+    const usersOfName = (each: string): readonly ObjectFacts[] =>
+      this.#users.get(referenceTo(kind, each)) ?? NONE;
+    const template = kind.id === CLAIM.id ? name.replace(/-\d+$/, ANY_ORDINAL) : name;
+    return template === name ? usersOfName(name) : usersOfName(name).concat(usersOfName(template));
   }
 
   /** The objects that name it, or one of its labels. */

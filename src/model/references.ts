@@ -32,8 +32,9 @@ function noteClaimSpec(spec: ClaimSpec | null | undefined, note: Note): void {
 
 function noteContainer({ env, envFrom }: Wire<api.V1Container>, note: Note): void {
   for (const { valueFrom } of env ?? []) {
-    note(SECRET, valueFrom?.secretKeyRef?.name);
-    note(CONFIG_MAP, valueFrom?.configMapKeyRef?.name);
+    if (!valueFrom) continue;
+    note(SECRET, valueFrom.secretKeyRef?.name);
+    note(CONFIG_MAP, valueFrom.configMapKeyRef?.name);
   }
   for (const { secretRef, configMapRef } of envFrom ?? []) {
     note(SECRET, secretRef?.name);

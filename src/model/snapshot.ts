@@ -1,4 +1,5 @@
 import { isSameKind, type Kind } from '../kube/kinds';
+import type { Rule } from './rule';
 
 /** All times are in seconds. */
 
@@ -118,6 +119,8 @@ export interface ObjectFacts extends GraceMark {
   readonly activityAt: number;
   readonly activityWhat: string;
   readonly owners: readonly Owner[];
+  /** Among the rules that it was read for. A decision asks its `Selection`, which may have other rules. */
+  readonly selectedBy: readonly Rule[];
   /** What it references, as `referenceTo` gives it. */
   uses?: readonly string[];
   mentions?: readonly Mention[];

@@ -4,6 +4,7 @@ import { ApiError, OutOfTime } from '../kube/errors';
 import { includesKind, type Kind, POD } from '../kube/kinds';
 import type { ApiObject } from '../kube/objects';
 import { kindsToRead } from '../model/permissions';
+import { isData } from '../model/resources';
 import { type Need, NOTHING_FOUND, type ObjectFacts, type Search, type Snapshot } from '../model/snapshot';
 import type { Readable } from './access';
 import { Candidates } from './candidates';
@@ -24,15 +25,12 @@ interface Read {
   unreadable: ReadonlySet<string>;
 }
 
-/** What it names depends on the candidates, which may have changed although the object has not. */
-function isUnchanged(earlier: ObjectFacts, now: ObjectFacts): boolean {
-  const usesOf = ({ uses, mentions }: ObjectFacts): string =>
-    (uses ?? mentions) ? JSON.stringify([uses, mentions]) : '';
-  return (
-    earlier.resourceVersion === now.resourceVersion &&
-    earlier.kind.version === now.kind.version &&
-    usesOf(earlier) === usesOf(now)
-  );
+function isRevisionOf(facts: ObjectFacts, kind: Kind, { metadata }: ApiObject): boolean {
+  return facts.resourceVersion === metadata.resourceVersion && facts.kind.version === kind.version;
+}
+
+function namesIn({ uses, mentions }: ObjectFacts): string {
+  return JSON.stringify([uses, mentions]);
 }
 
 /** Makes the snapshots of a cluster for one set of rules. */
@@ -140,9 +138,15 @@ export class ClusterReader {
     const reduce = (kind: Kind, object: ApiObject): ObjectFacts | undefined => {
       options.onObject();
       if (!isWanted(object.metadata.namespace ?? '')) return undefined;
+      const before = known.get(object.metadata.uid);
+      if (!before || !isRevisionOf(before, kind, object)) return reducer(kind, object);
+      if (isData(before)) {
+        candidates.add(before);
+        return before;
+      }
+      // What other kinds name depends on the candidates, which may have changed although the object has not.
       const facts = reducer(kind, object);
-      const before = known.get(facts.uid);
-      return before && isUnchanged(before, facts) ? before : facts;
+      return namesIn(facts) === namesIn(before) ? before : facts;
     };
     const { rules } = this.selection;
     const { objects, serverNow, malformed } = await readNamespaceScope(client, {

@@ -2,6 +2,7 @@ import { parseQuantity } from '../cel/numbers';
 import { EvaluationFailure } from '../cel/values';
 import { findBuiltIn, guessKind, type Kind, VOLUME } from '../kube/kinds';
 import { type ApiObject, type Metadata, type Spec, valueAt } from '../kube/objects';
+import { NO_RULES } from '../model/select';
 import type { JobFacts, ObjectFacts, Owner, PodFacts } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
 import { shorten } from '../util/text';
@@ -44,8 +45,9 @@ function failureOf(pod: ApiObject): string | undefined {
 export function podFactsOf(pod: ApiObject): PodFacts {
   const { labels } = pod.metadata;
   const phase = pod.status?.phase ?? 'Pending';
-  const ran = statesOf(containerStatusesOf(pod)).some(({ running, terminated }) => running ?? terminated);
-  const restarted = containerStatusesOf(pod).some(({ restartCount }) => restartCount);
+  const containers = containerStatusesOf(pod);
+  const ran = statesOf(containers).some(({ running, terminated }) => running ?? terminated);
+  const restarted = containers.some(({ restartCount }) => restartCount);
   return {
     phase,
     started: ran || restarted || phase === 'Running' || phase === 'Succeeded',
@@ -137,6 +139,7 @@ export function releasedVolumeOf(volume: ApiObject): ObjectFacts | undefined {
     activityAt: timeOf(valueAt(volume, ['status', 'lastPhaseTransitionTime'])) || created,
     activityWhat: 'released',
     owners: NO_OWNERS,
+    selectedBy: NO_RULES,
     storageBytes: Math.round(amountOf(valueAt(volume, ['spec', 'capacity', 'storage']))),
   };
 }

@@ -13,7 +13,7 @@ import { type ApiObject, type Metadata, type PodTemplate, valueAt } from '../kub
 import { type Note, notePodSpec } from '../model/references';
 import { resourceOf } from '../model/resources';
 import type { Rule } from '../model/rule';
-import { mismatchOf, NO_RULES, reservedReasonOf, type Selection } from '../model/select';
+import { mismatchOf, reservedReasonOf, type Selection } from '../model/select';
 import { isActivePod, type ObjectFacts, referenceTo } from '../model/snapshot';
 import { getOrAdd } from '../util/index-by';
 import { creationOf, graceMarkOf, nudgeOf, ownActivityOf, timeOf } from './activity';
@@ -31,10 +31,9 @@ export type Reducer = (kind: Kind, object: ApiObject) => ObjectFacts;
 /** For a scan, which keeps more of some objects than a decision needs. */
 export type Observer = (facts: ObjectFacts, object: ApiObject) => void;
 
-/** The selection that grows as objects are read. */
+/** The selection that is made while objects are read. */
 export class ReadSelection implements Selection {
   readonly hints = new RuleHints();
-  readonly #selecting = new WeakMap<ObjectFacts, readonly Rule[]>();
 
   /** `readersOf` gives the rules whose expressions can meet an object of a kind. Nothing is kept for the others. */
   constructor(
@@ -43,11 +42,7 @@ export class ReadSelection implements Selection {
     readonly observe?: Observer,
   ) {}
 
-  readonly rulesOf = (object: ObjectFacts): readonly Rule[] => this.#selecting.get(object) ?? NO_RULES;
-
-  add(object: ObjectFacts, rules: readonly Rule[]): void {
-    if (rules.length > 0) this.#selecting.set(object, rules);
-  }
+  readonly rulesOf = ({ selectedBy }: ObjectFacts): readonly Rule[] => selectedBy;
 }
 
 /** Most objects have none of these, so they are left out and not set to undefined. */
@@ -130,6 +125,7 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
       activityAt: activity.at,
       activityWhat: candidates.shared(activity.what),
       owners: ownersOf(metadata),
+      selectedBy: rules,
     };
     const marks = reserved ? { protection: reserved } : marksOf(metadata);
     if (marks) facts.marks = getOrAdd(sharedMarks, JSON.stringify(marks), () => marks);
@@ -143,7 +139,6 @@ export function createReducer(selection: ReadSelection, candidates = new Candida
     }
     if (paths) facts.body = bodyOf(kind, object, paths);
     selection.observe?.(facts, object);
-    selection.add(facts, rules);
     addLabels(facts, metadata, candidates);
     candidates.add(facts);
     return facts;

@@ -26,16 +26,13 @@ export function heavyPod(name, options = {}) {
   return built;
 }
 
-/** Finished Jobs, each with its pod, Secret and PVC. */
+/** Finished Jobs, each with its pod, Secret and PVC. They end a second apart, so each is deleted just before its data. */
 export function finishedJobs(count) {
   return times(count, (index) => {
-    const { work, token, volume, podSpec } = executorJob(index, { completed: '2h', written: '2h' });
-    return [
-      work,
-      token,
-      volume,
-      heavyPod(`${work.metadata.name}-x`, { owner: work, ended: '2h', spec: podSpec }),
-    ];
+    const [age, ended] = ['6h', `${7200 + index}s`];
+    const { work, token, volume, podSpec } = executorJob(index, { age, completed: ended, written: ended });
+    const options = { owner: work, age, written: age, ended, spec: podSpec };
+    return [work, token, volume, heavyPod(`${work.metadata.name}-x`, options)];
   });
 }
 

@@ -174,6 +174,16 @@ describe('a run that lasts longer than its snapshot stays fresh', () => {
     });
   });
 
+  test('spares an unchanged Secret that a new pod names in a string', async () => {
+    const containers = [{ name: 'main', image: 'busybox', args: ['--from=job-2-token'] }];
+    const { report } = await play({
+      objects: [first, secret('job-2-token')],
+      args,
+      faults: meanwhile(/^DELETE/, [pod('late', { spec: { containers } })], SLOW),
+    });
+    expect(fatesOf(report)['Secret/job-2-token']).toBe('keep named-by');
+  });
+
   test('sees a new mark on a Secret that a delete would take along', async () => {
     const owner = job('job-2', { completed: '2h' });
     const marked = secret('token', { owner, labels: { 'sweeper/keep': 'true' } });

@@ -28,7 +28,6 @@ async function run(
   }));
   const [outcomes, collected, recorded] = [{} as any, {}, []];
   const clock = () => state.now;
-  const rulesOf = (object) => swept.flatMap(({ selection }) => selection.rulesOf(object));
   const readAgain = async (earlier) => earlier.map((each) => ({ ...each, endedAt: state.now }));
   await apply(
     plans.map(async (plan) => [plan]),
@@ -37,7 +36,7 @@ async function run(
       clock,
       concurrency,
       markTime: 0,
-      selection: { rules: swept[0].selection.rules, rulesOf },
+      selection: swept[0].selection,
       complete: swept[0].complete,
       fresh: new FreshSnapshots(readAgain, clock, false),
       events: { record: async ({ object }) => void recorded.push(object.name) } as any,
@@ -89,6 +88,15 @@ test('no more steps are under way than --concurrency allows', async () => {
   expect([names.length, most]).toEqual([20, 4]);
 });
 
+test('steps that wait for their prerequisites leave room for others', async () => {
+  const jobs = times(8, (id) => {
+    const idle = `${id + 2}h`;
+    const data = ['a', 'b'].map((part) => secret(`ci-${id}-${part}`, { age: idle }));
+    return [job(`ci-${id}`, { age: idle, completed: idle }), ...data];
+  });
+  expect((await run([jobs])).names.slice(0, 4)).toEqual(['ci-7', 'ci-6', 'ci-5', 'ci-4']);
+});
+
 test('a namespace keeps its turn until it must be read again', async () => {
   const { names } = await run([secrets('a', 6), secrets('b', 2)], { concurrency: 1, seconds: 5 });
   expect(names.map((name) => name[3]).join('')).toBe('aaabbaaa');
@@ -133,12 +141,19 @@ test.each([
 });
 
 describe('whose turn it is', () => {
-  const queue = (size, more = {}): any => ({ next: { action: 'delete' }, underWay: { size }, ...more });
+  const queue = (size, more = {}): any => ({
+    next: { action: 'delete' },
+    underWay: { size },
+    waiting: 0,
+    ...more,
+  });
   const failing = (size, how = 'failed') => queue(size, { isApart: true, failing: how });
 
   test.each([
     { name: 'the first with work', queues: [queue(1, { next: undefined }), queue(0), queue(0)], next: 1 },
     { name: 'none while all steps are under way', queues: [queue(5), queue(3)], next: -1 },
+    { name: 'one whose steps wait for others', queues: [queue(23, { waiting: 16 })], next: 0 },
+    { name: 'none while twice as many steps wait', queues: [queue(24, { waiting: 23 })], next: -1 },
     { name: 'deletes before reports', queues: [queue(0, { next: { action: 'report' } }), queue(0)], next: 1 },
     { name: 'reports when nothing else waits', queues: [queue(0, { next: { action: 'report' } })], next: 0 },
     {
