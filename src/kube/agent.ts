@@ -42,6 +42,13 @@ export function proxyFromEnvironment(url: URL, env: NodeJS.ProcessEnv): string {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
+/** An agent serves one server and one login, so Node need not make a name from 20 options, three times for each request. */
+class SingleServerAgent extends https.Agent {
+  override getName(): string {
+    return 'server';
+  }
+}
+
 /** An agent that keeps its connections open, through the proxy if there is one. */
 export async function createAgent(
   url: URL,
@@ -51,7 +58,7 @@ export async function createAgent(
   // A connection can become free just after its answer. Without the limit, the next request would open another.
   const options = { keepAlive: true, maxSockets };
   const secure = url.protocol === 'https:';
-  if (proxy === '') return secure ? new https.Agent(options) : new http.Agent(options);
+  if (proxy === '') return secure ? new SingleServerAgent(options) : new http.Agent(options);
   if (proxy.startsWith('socks')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
     // For kubectl, socks5 means that the proxy resolves the name.

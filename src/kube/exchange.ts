@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import { Readable } from 'node:stream';
 import { createGunzip, type Gunzip } from 'node:zlib';
 import { ApiError, incompleteAnswer } from './errors';
 
@@ -23,8 +24,8 @@ export interface Exchange<T> {
 
 /** Far above the largest object that etcd holds. */
 const MAX_HELD_MIB = 16;
-/** Holds several pods. `ListSplitter` is slower on an object that is cut in two. */
-const CHUNK_BYTES = 64 * 1024;
+/** `ListSplitter` is slower on an object that is cut in two, and V8 on a string above 128 KiB. */
+const CHUNK_BYTES = 120 * 1024;
 
 /** Throws if a reader holds too much. A small compressed answer can expand to any size. */
 export function checkHeldBytes(size: number): void {
@@ -83,10 +84,13 @@ export function exchange<T>(task: Exchange<T>): Promise<T> {
 
     const receive = (response: IncomingMessage): void => {
       timer.refresh();
-      response.on('error', fail).on('data', () => timer.refresh());
+      const isCompressed = response.headers['content-encoding'] === 'gzip';
+      // `from` joins the chunks that are waiting. The server's have 2 kB, and each would be unzipped by itself.
+      const body = isCompressed ? Readable.from(response.on('error', fail)) : response;
+      body.on('error', fail).on('data', () => timer.refresh());
       const reader = task.read(response);
-      if (response.headers['content-encoding'] === 'gzip') {
-        gunzip = response.pipe(createGunzip({ chunkSize: CHUNK_BYTES })).on('error', () => {
+      if (isCompressed) {
+        gunzip = body.pipe(createGunzip({ chunkSize: CHUNK_BYTES })).on('error', () => {
           fail(incompleteAnswer());
         });
       }

@@ -181,6 +181,17 @@ describe('a compressed answer', () => {
     expect((await listPods(client)).items).toHaveLength(17);
   });
 
+  test.each([0, 12])('is asked for again if the connection breaks after %i bytes', async (size) => {
+    const whole = gzipSync(podList([]));
+    const broken = (_, response) =>
+      response
+        .writeHead(200, { 'Content-Encoding': 'gzip' })
+        .write(whole.subarray(0, size), () => response.destroy());
+    const answers = [broken, compressed(whole)];
+    const { client, paths } = await connect((request, response) => answers.shift()(request, response));
+    expect([(await listPods(client)).items, paths.length]).toEqual([[], 2]);
+  });
+
   test('is asked for again if its checksum is missing', async () => {
     const whole = gzipSync(podList([]));
     const answers = [whole.subarray(0, -8), whole];
