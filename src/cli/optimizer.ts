@@ -1,18 +1,43 @@
-import { setFlagsFromString } from 'node:v8';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+import type { Reading } from '../read/source';
 
 const MIB = 1024 * 1024;
 /** With fewer, compiling takes more time than it saves. */
-const MIN_WRITES = 3000;
+const MIN_SELECTED = 3000;
 const MEMORY_TARGET = 128 * MIB;
-const COMPILER_BYTES = 10 * MIB;
-/** What a run still needs after its plan: for the outcomes, and for reading and planning again. */
-const BYTES_PER_OBJECT = 250;
+/** For the compiler and the larger young generation. */
+const BYTES_FOR_SPEED = 12 * MIB;
+/** What a run needs after its reading: for the plan and its outcomes, and for reading and planning again. */
+const BYTES_PER_OBJECT = 650;
+/** In a smaller one, the requests in flight are copied at almost every collection. */
+const YOUNG_GENERATION_BYTES = 4 * MIB;
+const FILLER_BYTES = 32 * 1024;
 
-/** Turns on the optimising compiler that `bin/sweeper.js` turned off, if many writes follow and memory allows. */
-export function optimizeForWrites(writes: number, objectsRead: number): void {
-  if (writes < MIN_WRITES) return;
+function youngGenerationBytes(): number {
+  return getHeapSpaceStatistics().find((space) => space.space_name === 'new_space')?.space_size ?? Infinity;
+}
+
+/** A running process cannot set this size. V8 multiplies it by the factor whenever enough objects have survived. */
+function growYoungGeneration(): void {
+  setFlagsFromString('--semi-space-growth-factor=2');
+  const survivors: unknown[] = [];
+  while (Math.max(youngGenerationBytes(), survivors.length * FILLER_BYTES) < YOUNG_GENERATION_BYTES)
+    survivors.push(new Array(FILLER_BYTES / 8));
+  setFlagsFromString('--semi-space-growth-factor=1');
+}
+
+/** `bin/sweeper.js` gives up speed to save memory. This takes some back, if many writes may follow and memory allows. */
+export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>): void {
+  let read = 0;
+  let selected = 0;
+  for (const { objects } of snapshots) {
+    read += objects.length;
+    for (const object of objects) if (selection.rulesOf(object).length > 0) selected++;
+  }
   // Where there is no limit, Node gives 0 or a huge number.
   const limit = Math.min(process.constrainedMemory() || Infinity, MEMORY_TARGET);
-  const needed = COMPILER_BYTES + objectsRead * BYTES_PER_OBJECT;
-  if (process.memoryUsage.rss() + needed <= limit) setFlagsFromString('--opt');
+  const needed = process.memoryUsage.rss() + BYTES_FOR_SPEED + read * BYTES_PER_OBJECT;
+  if (selected < MIN_SELECTED || needed > limit) return;
+  setFlagsFromString('--opt');
+  growYoungGeneration();
 }

@@ -13,7 +13,7 @@ import type { Snapshot } from '../model/snapshot';
 import { entryOf, permittedPart, type Report } from '../output/report';
 import { describeOutcome } from '../output/wording';
 import type { Reading, RunReading, Source } from '../read/source';
-import { optimizeForWrites } from './optimizer';
+import { optimizeFor } from './optimizer';
 import type { Session } from './session';
 
 /** The share of the time budget that removing expired backups may take. */
@@ -88,13 +88,10 @@ async function act(
   const { concurrency } = settings;
   const { clock } = invocation;
   const events = new EventWriter(live.client, clock, report.runId);
-  let total = 0;
   const counted = batches.map(async (batch) => {
     const plans = (await batch).map((each) => permittedPart(each, report));
     const steps = plans.reduce((count, { decisions }) => count + decisions.filter(isStep).length, 0);
-    total += steps;
     terminal.addWork('Sweeping', steps);
-    optimizeForWrites(total, report.read ?? 0);
     return plans;
   });
   await apply(counted, {
@@ -143,6 +140,7 @@ export async function sweep(source: Source, session: Session, report: Report): P
   // Before the deletes, so that a disk which is full of expired backups has room again.
   if (backups) await removeExpired(backups, markTime, session);
 
+  if (!settings.dryRun) optimizeFor(reading);
   const { abortAbove } = settings;
   const cap = await capOf(settings, reading);
   const batches = startPlans(reading, { markTime, reviewed, cap, abortAbove }, session);
