@@ -26,8 +26,8 @@ function growYoungGeneration(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
 
-/** `bin/sweeper.js` gives up speed to save memory. This takes some back, if many writes may follow and memory allows. */
-export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>): void {
+/** `bin/sweeper.js` saves memory at the cost of speed. If many writes may follow and memory allows, this does the opposite. */
+export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>): boolean {
   let read = 0;
   let selected = 0;
   for (const { objects } of snapshots) {
@@ -37,7 +37,8 @@ export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' 
   // Where there is no limit, Node gives 0 or a huge number.
   const limit = Math.min(process.constrainedMemory() || Infinity, MEMORY_TARGET);
   const needed = process.memoryUsage.rss() + BYTES_FOR_SPEED + read * BYTES_PER_OBJECT;
-  if (selected < MIN_SELECTED || needed > limit) return;
+  if (selected < MIN_SELECTED || needed > limit) return false;
   setFlagsFromString('--opt');
   growYoungGeneration();
+  return true;
 }

@@ -13,6 +13,7 @@ import type { Snapshot } from '../model/snapshot';
 import { entryOf, permittedPart, type Report } from '../output/report';
 import { describeOutcome } from '../output/wording';
 import type { Reading, RunReading, Source } from '../read/source';
+import { collectGarbage } from '../util/garbage';
 import { optimizeFor } from './optimizer';
 import type { Session } from './session';
 
@@ -140,7 +141,7 @@ export async function sweep(source: Source, session: Session, report: Report): P
   // Before the deletes, so that a disk which is full of expired backups has room again.
   if (backups) await removeExpired(backups, markTime, session);
 
-  if (!settings.dryRun) optimizeFor(reading);
+  const isOptimized = !settings.dryRun && optimizeFor(reading);
   const { abortAbove } = settings;
   const cap = await capOf(settings, reading);
   const batches = startPlans(reading, { markTime, reviewed, cap, abortAbove }, session);
@@ -149,5 +150,7 @@ export async function sweep(source: Source, session: Session, report: Report): P
   } finally {
     report.plans = (await Promise.all(batches)).flat();
   }
+  // The report of such a run needs the memory that its writes have left as garbage.
+  if (isOptimized) collectGarbage();
   return reading;
 }
