@@ -2,7 +2,7 @@ import type { Step } from '../model/decision';
 
 /** If more namespaces are throttled, it is the server that is busy, and going on with others would not help. */
 const MANY_THROTTLED = 4;
-/** For each request, so many steps may wait for their prerequisites without being counted: a Job's Secret and claim. */
+/** Steps that wait for their prerequisites are not counted, up to so many for each request: a Job's Secret and claim. */
 const WAITING_PER_REQUEST = 2;
 
 /** The steps of one namespace, as far as it matters for whose turn it is. */

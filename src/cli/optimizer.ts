@@ -26,7 +26,10 @@ function growYoungGeneration(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
 
-/** `bin/sweeper.js` saves memory at the cost of speed. If many writes may follow and memory allows, this does the opposite. */
+/**
+ * Turns on the optimising compiler that `bin/sweeper.js` turned off, and enlarges the young generation, if many writes
+ * may follow and memory allows. Says whether it did.
+ */
 export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>): boolean {
   let read = 0;
   let selected = 0;

@@ -42,7 +42,7 @@ export function proxyFromEnvironment(url: URL, env: NodeJS.ProcessEnv): string {
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-/** An agent serves one server and one login, so Node need not make a name from 20 options, three times for each request. */
+/** An agent serves one server and one login, so Node need not make a name from the TLS options of each request. */
 class SingleServerAgent extends https.Agent {
   override getName(): string {
     return 'server';

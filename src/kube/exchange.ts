@@ -85,7 +85,7 @@ export function exchange<T>(task: Exchange<T>): Promise<T> {
     const receive = (response: IncomingMessage): void => {
       timer.refresh();
       const isCompressed = response.headers['content-encoding'] === 'gzip';
-      // `from` joins the chunks that are waiting. The server's have 2 kB, and each would be unzipped by itself.
+      // `from` joins the chunks that are waiting. They are small, and each would be unzipped by itself.
       const body = isCompressed ? Readable.from(response.on('error', fail)) : response;
       body.on('error', fail).on('data', () => timer.refresh());
       const reader = task.read(response);
