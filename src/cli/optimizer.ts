@@ -30,17 +30,18 @@ function growYoungGeneration(): void {
  * Turns on the optimising compiler that `bin/sweeper.js` turned off, and enlarges the young generation, if many writes
  * may follow and memory allows. Says whether it did.
  */
-export function optimizeFor({ snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>): boolean {
-  let read = 0;
+export function optimizeFor(
+  { snapshots, selection }: Pick<Reading, 'snapshots' | 'selection'>,
+  objectsRead: number,
+): boolean {
   let selected = 0;
-  for (const { objects } of snapshots) {
-    read += objects.length;
+  for (const { objects } of snapshots)
     for (const object of objects) if (selection.rulesOf(object).length > 0) selected++;
-  }
+  if (selected < MIN_SELECTED) return false;
   // Where there is no limit, Node gives 0 or a huge number.
   const limit = Math.min(process.constrainedMemory() || Infinity, MEMORY_TARGET);
-  const needed = process.memoryUsage.rss() + BYTES_FOR_SPEED + read * BYTES_PER_OBJECT;
-  if (selected < MIN_SELECTED || needed > limit) return false;
+  const needed = process.memoryUsage.rss() + BYTES_FOR_SPEED + objectsRead * BYTES_PER_OBJECT;
+  if (needed > limit) return false;
   setFlagsFromString('--opt');
   growYoungGeneration();
   return true;

@@ -141,7 +141,7 @@ export async function sweep(source: Source, session: Session, report: Report): P
   // Before the deletes, so that a disk which is full of expired backups has room again.
   if (backups) await removeExpired(backups, markTime, session);
 
-  const isOptimized = !settings.dryRun && optimizeFor(reading);
+  const isOptimized = !settings.dryRun && optimizeFor(reading, report.read);
   const { abortAbove } = settings;
   const cap = await capOf(settings, reading);
   const batches = startPlans(reading, { markTime, reviewed, cap, abortAbove }, session);

@@ -34,8 +34,8 @@ const short = (reason: string | undefined): string | undefined =>
   reason && reason.length > 100 ? shorten(reason, 100) : reason;
 
 /** Only the short reason, never the message: a container writes that itself, and may put anything in it. */
-function failureOf(pod: ApiObject): string | undefined {
-  const failed = statesOf(containerStatusesOf(pod)).flatMap(({ terminated }) =>
+function failureOf(pod: ApiObject, states: ReturnType<typeof statesOf>): string | undefined {
+  const failed = states.flatMap(({ terminated }) =>
     terminated?.exitCode || terminated?.reason === 'OOMKilled' ? terminated : [],
   );
   const telling = failed.find(({ reason }) => reason && reason !== 'Error');
@@ -46,14 +46,15 @@ export function podFactsOf(pod: ApiObject): PodFacts {
   const { labels } = pod.metadata;
   const phase = pod.status?.phase ?? 'Pending';
   const containers = containerStatusesOf(pod);
-  const ran = statesOf(containers).some(({ running, terminated }) => running ?? terminated);
+  const states = statesOf(containers);
+  const ran = states.some(({ running, terminated }) => running ?? terminated);
   const restarted = containers.some(({ restartCount }) => restartCount);
   return {
     phase,
     started: ran || restarted || phase === 'Running' || phase === 'Succeeded',
     gated: Boolean(pod.spec?.schedulingGates?.length),
     jobName: labels?.['job-name'] ?? labels?.['batch.kubernetes.io/job-name'],
-    failure: short(failureOf(pod)),
+    failure: short(failureOf(pod, states)),
     retried: retriesOf(pod),
   };
 }

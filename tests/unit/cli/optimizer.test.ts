@@ -15,7 +15,7 @@ async function sizesAround({ selected, others = 0, limit = 0 }) {
     const objects = [...Array(${selected}).fill(['a rule']), ...Array(${others}).fill([])];
     allocate();
     const before = size();
-    optimizeFor({ snapshots: [{ objects }], selection: { rulesOf: (rules) => rules } });
+    optimizeFor({ snapshots: [{ objects }], selection: { rulesOf: (rules) => rules } }, objects.length);
     allocate();
     console.log(JSON.stringify([before, size()]));`;
   // Loading the source with tsx would already grow it.
